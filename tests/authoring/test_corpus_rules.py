@@ -3,7 +3,7 @@
 from tests.support import ROOT, STUDY
 from triage.api import load_knowledge
 from triage.authoring.corpus import read_cases
-from triage.authoring.evaluate import Share
+from triage.evaluation.metrics import Share
 
 
 def threads(folder):

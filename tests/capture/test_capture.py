@@ -23,7 +23,7 @@ from tests.capture.jobs import (
 )
 from triage import diagnose
 from triage.capture import node, spy
-from triage.capture.patience import Tools
+from triage.capture.timeouts import Tools
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 # The one capability lets it read an interpreter that is installed in root's home.

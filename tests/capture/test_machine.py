@@ -2,7 +2,7 @@ import os
 import time
 
 from triage.capture import machine
-from triage.capture.patience import Tools, within
+from triage.capture.timeouts import Tools, within
 
 # Synthetic.
 DMESG = """\

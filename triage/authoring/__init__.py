@@ -1,1 +1,1 @@
-"""Tools for people who write entries: validate, lint, compile, fit and evaluate."""
+"""Tools for people who write entries: validate, lint and compile."""

@@ -10,8 +10,8 @@ from contextlib import suppress
 from triage.capture.environment import number
 from triage.capture.machine import NEARLY_ALL, limits
 from triage.capture.model import Member
-from triage.capture.patience import text_of
 from triage.capture.ranks import world_size
+from triage.capture.timeouts import text_of
 from triage.capture.waits import descriptors
 
 RUNNABLE_PER_CPU = 4

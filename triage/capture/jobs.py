@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import psutil
 
 from triage.capture.model import Member
-from triage.capture.patience import within
 from triage.capture.processes import describe, is_triage, mapped, parents, tree
 from triage.capture.ranks import claims_a_rank
+from triage.capture.timeouts import within
 from triage.errors import InputError
 from triage.safe_text import shareable
 

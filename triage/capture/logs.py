@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from triage.capture.patience import text_of, within
+from triage.capture.timeouts import text_of, within
 from triage.capture.waits import open_file
 from triage.safe_text import shareable
 

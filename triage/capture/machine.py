@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from triage.capture.patience import Tools, text_of, within
+from triage.capture.timeouts import Tools, text_of, within
 
 MB = 2**20
 TOOL_SECONDS = 8

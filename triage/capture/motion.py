@@ -5,8 +5,7 @@ from __future__ import annotations
 from triage.capture.model import Member
 from triage.capture.ranks import has_other_nodes
 from triage.capture.stacks import is_bystander
-from triage.job.frames import FrameReader, Standing
-from triage.job.waits import in_step
+from triage.job.frames import FrameReader, StackTrace
 
 BUSY_PERCENT = 10
 BUSY_BYTES = 256 * 2**10
@@ -28,8 +27,8 @@ def work_elsewhere(members: list[Member], reader: FrameReader) -> str:
     for member in members:
         if member.program in _CLIENTS:
             return f"{member.name}, {member.program}, runs its work where it cannot be seen"
-    standings = [reader.standing(m.main_threads[-1]) for m in members if m.stacks]
-    waits = [each.activity.needs_peers for each in standings if not is_bystander(each)]
+    traces = [reader.read(m.main_threads[-1]) for m in members if m.stacks]
+    waits = [each.activity.needs_peers for each in traces if not is_bystander(each)]
     if waits and all(waits) and any(map(has_other_nodes, members)):
         return "its ranks here wait for other nodes, which may be working"
     return ""
@@ -44,12 +43,12 @@ def batches_flow(members: list[Member], reader: FrameReader) -> bool:
 def all_ranks_step(members: list[Member], reader: FrameReader) -> bool:
     """Whether every rank is busy in the training loop, and one of them prints from it."""
     leaders = _leaders(members, reader)
-    looks = [reader.standing(thread) for member in leaders for thread in member.main_threads]
+    looks = [reader.read(thread) for member in leaders for thread in member.main_threads]
 
-    def in_the_loop(look: Standing) -> bool:
+    def in_the_loop(look: StackTrace) -> bool:
         """A loop need not have a telling name, but every rank is inside it."""
-        computing = look.doing == "computing" and look.own and "in-dataset" not in look.tags
-        return in_step(look) or bool(
+        computing = look.activity.name == "computing" and look.own and "in-dataset" not in look.tags
+        return look.in_step or bool(
             computing and all(look.own[0][:2] in [f[:2] for f in other.own] for other in looks)
         )
 
@@ -64,13 +63,13 @@ def main_thread_prints(waiting: list[Member]) -> bool:
 
 def _leaders(members: list[Member], reader: FrameReader) -> list[Member]:
     """The ranks, or the lone main process."""
-    standings = {m: reader.standing(m.main_threads[-1]) for m in members if m.stacks}
-    return [m for m, s in standings.items() if not is_bystander(s) and "worker-loop" not in s.tags]
+    traces = {m: reader.read(m.main_threads[-1]) for m in members if m.stacks}
+    return [m for m, s in traces.items() if not is_bystander(s) and "worker-loop" not in s.tags]
 
 
 def _served(member: Member, reader: FrameReader) -> bool:
     """A quick worker is idle at every look, but has read its queue. A slow one has a new batch."""
-    rounds = [reader.standing(thread) for thread in member.main_threads]
+    rounds = [reader.read(thread) for thread in member.main_threads]
     loops = [each.tags.get("worker-loop") for each in rounds]
     if len(rounds) < 2 or None in loops:
         return False
@@ -84,12 +83,16 @@ def _sign(member: Member, reader: FrameReader) -> str:
         # A shell's polling loop starts a new `sleep` each time round.
         return "" if member.samples[-1].wait.kind == "sleep" else "started or ended meanwhile"
     first, last = member.samples[0], member.samples[-1]
-    rounds = [reader.standing(thread) for thread in member.main_threads]
+    rounds = [reader.read(thread) for thread in member.main_threads]
     if len(rounds) > 1 and all(map(is_bystander, rounds)):
         return "handled work between the dumps" if _served(member, reader) else ""
     if len(set(map(_position, rounds))) > 1:
         return "moved between the dumps"
-    if rounds and rounds[0].doing in _WAITS_FOR_THREADS and _other_threads_moved(member, reader):
+    if (
+        rounds
+        and rounds[0].activity.name in _WAITS_FOR_THREADS
+        and _other_threads_moved(member, reader)
+    ):
         return "has a thread that moved between the dumps"
     if last.io_bytes - first.io_bytes > BUSY_BYTES:
         return "is reading or writing"
@@ -106,15 +109,15 @@ def _busy(member: Member) -> bool:
     return starved or member.cpu_percent >= BUSY_PERCENT
 
 
-def _position(standing: Standing) -> tuple[object, ...]:
+def _position(stack: StackTrace) -> tuple[object, ...]:
     """Its place, and the counters of the loops that it is in."""
-    frames = standing.own if standing.own and "in-step" not in standing.tags else standing.frames
-    return standing.place, *(frame.locals for frame in frames if frame.locals)
+    frames = stack.own if stack.own and "in-step" not in stack.tags else stack.frames
+    return stack.place, *(frame.locals for frame in frames if frame.locals)
 
 
 def _other_threads_moved(member: Member, reader: FrameReader) -> bool:
     views = set()
     for threads in member.stacks.values():
-        standings = map(reader.standing, threads[1:])
-        views.add(frozenset(_position(standing) for standing in standings if standing.own))
+        traces = map(reader.read, threads[1:])
+        views.add(frozenset(_position(stack) for stack in traces if stack.own))
     return len(views) > 1

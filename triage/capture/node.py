@@ -22,10 +22,10 @@ from triage.capture.motion import (
     sign_of_life,
     work_elsewhere,
 )
-from triage.capture.patience import Tools
 from triage.capture.ranks import assign_ranks, world_size
 from triage.capture.repeats import ends_in_news
 from triage.capture.spy import DENIED, Spy, find_py_spy, how_to_allow_tracing
+from triage.capture.timeouts import Tools
 from triage.errors import InputError
 from triage.job.frames import FrameReader
 
@@ -64,9 +64,9 @@ def capture(
             tools.close()
             raise
 
-    standings = {m: reader.standing(m.main_threads[-1]) for m in members if m.stacks}
-    assign_ranks(members, [m for m, each in standings.items() if stacks.is_launcher(each)])
-    waiting = [m for m in members if m not in standings or not stacks.is_bystander(standings[m])]
+    traces = {m: reader.read(m.main_threads[-1]) for m in members if m.stacks}
+    assign_ranks(members, [m for m, each in traces.items() if stacks.is_launcher(each)])
+    waiting = [m for m in members if m not in traces or not stacks.is_bystander(traces[m])]
     life = sign_of_life(members, reader) or (work_elsewhere(members, reader) if alone else "")
     logs = _logs(members, since)
     advanced = any(ends_in_news(a.text, b.text) for a, b in zip(earlier, logs, strict=False))

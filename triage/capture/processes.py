@@ -14,8 +14,8 @@ import psutil
 
 from triage.capture.environment import allowed
 from triage.capture.model import Member, Sample
-from triage.capture.patience import text_of, within
 from triage.capture.signals import WITNESS
+from triage.capture.timeouts import text_of, within
 from triage.capture.waits import kernel_wait
 
 T = TypeVar("T")

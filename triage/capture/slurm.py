@@ -15,8 +15,8 @@ from triage.capture.jobs import slurm_job
 from triage.capture.logs import tail_of
 from triage.capture.machine import Machine
 from triage.capture.node import capture
-from triage.capture.patience import Outcome, Tools
 from triage.capture.processes import describe, tree
+from triage.capture.timeouts import Outcome, Tools
 from triage.errors import InputError
 from triage.read.bundle import LOGS
 from triage.safe_text import shareable

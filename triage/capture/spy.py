@@ -9,7 +9,7 @@ import shutil
 import sys
 from typing import Any
 
-from triage.capture.patience import Tools, text_of, within
+from triage.capture.timeouts import Tools, text_of, within
 from triage.read.model import Dump, Frame, Line, Thread
 from triage.read.stacks.frames import is_native, put_main_thread_first
 from triage.safe_text import shareable

@@ -9,7 +9,7 @@ from itertools import takewhile
 from triage.capture.model import Member
 from triage.capture.processes import can_be_paused
 from triage.capture.spy import DENIED, Spy, Unreadable
-from triage.job.frames import FrameReader, Standing
+from triage.job.frames import FrameReader, StackTrace
 from triage.read.model import Frame, Line, Thread
 
 KERNEL = "[kernel]"
@@ -37,13 +37,13 @@ def python_place(thread: Thread) -> tuple[object, ...]:
     return tuple(frame[:3] for frame in thread.frames if not frame.native)
 
 
-def is_launcher(standing: Standing) -> bool:
-    return "launcher" in standing.tags and "rank-entry" not in standing.tags
+def is_launcher(stack: StackTrace) -> bool:
+    return "launcher" in stack.tags and "rank-entry" not in stack.tags
 
 
-def is_bystander(standing: Standing) -> bool:
+def is_bystander(stack: StackTrace) -> bool:
     """A launcher, a helper or an idle worker: it polls, and that tells nothing."""
-    return is_launcher(standing) or "helper" in standing.tags or standing.only_plumbing
+    return is_launcher(stack) or "helper" in stack.tags or stack.only_plumbing
 
 
 def unexplained(members: list[Member], reader: FrameReader) -> list[list[Member]]:
@@ -53,9 +53,9 @@ def unexplained(members: list[Member], reader: FrameReader) -> list[list[Member]
         places = set(map(python_place, member.main_threads))
         if len(places) != 1 or member.transient:
             continue
-        standing = reader.standing(member.main_threads[-1])
-        spinning = standing.thread.active and standing.activity.needs_peers
-        if (standing.activity.generic or spinning) and not is_bystander(standing):
+        stack = reader.read(member.main_threads[-1])
+        spinning = stack.thread.active and stack.activity.needs_peers
+        if (stack.activity.generic or spinning) and not is_bystander(stack):
             groups[places.pop(), member.wait.kind].append(member)
     return sorted(groups.values(), key=len)[:MOST_NATIVE_DUMPS]
 

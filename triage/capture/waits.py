@@ -6,7 +6,7 @@ import os
 import re
 
 from triage.capture.model import Wait
-from triage.capture.patience import text_of
+from triage.capture.timeouts import text_of
 
 _NETWORK_STORAGE = re.compile(r"nfs|rpc_wait|fuse_|request_wait_answer|ptlrpc|cl_sync|ceph|cifs")
 _TERMINAL = re.compile(r"/dev/(?:pts/|tty|console)")

@@ -17,10 +17,10 @@ from triage.api import StrPath, diagnose
 from triage.capture import machine
 from triage.capture.bundle import Bundle, Capture, host_name
 from triage.capture.logs import OUR_PREFIX
-from triage.capture.patience import Tools
 from triage.capture.relay import STDERR, Relay, write
 from triage.capture.saving import save
 from triage.capture.signals import Forwarder
+from triage.capture.timeouts import Tools
 from triage.capture.transcript import Stall, Transcript
 from triage.errors import TriageError
 from triage.report import Report

@@ -22,7 +22,7 @@ from triage.safe_text import shareable
 
 if TYPE_CHECKING:
     from triage.capture.bundle import Capture
-    from triage.capture.patience import Tools
+    from triage.capture.timeouts import Tools
 
 # Everything after the command's name belongs to the command.
 RUN_SETTINGS = {"allow_interspersed_args": False}
@@ -68,9 +68,9 @@ def capture(
     require_extra("capture", "psutil")
 
     from triage.capture.bundle import host_name
-    from triage.capture.patience import Tools
     from triage.capture.saving import save
     from triage.capture.slurm import answer_for_this_node, capture_job
+    from triage.capture.timeouts import Tools
 
     # Unwind as for Ctrl-C, which ends any py-spy that is holding a process still.
     for number in (signal.SIGTERM, signal.SIGHUP):

@@ -15,7 +15,7 @@ from triage.knowledge.checkout import checkout_root
 from triage.safe_text import shareable
 
 if TYPE_CHECKING:
-    from triage.authoring.scoring import Answer
+    from triage.evaluation.predictions import Answer
 
 app = typer.Typer(help="Check, fit and score the knowledge base.", no_args_is_help=True)
 
@@ -44,7 +44,7 @@ def lint(
 def fit() -> None:
     """Fit the model of words, the shared weights and the calibration, into signatures/."""
     require_extra("fit", "sklearn")
-    from triage.authoring.sittings import fitted_files
+    from triage.evaluation.splits import fitted_files
 
     for path, text in fitted_files(_root(), load_knowledge()).items():
         changed = path.read_text(encoding="utf-8") != text
@@ -64,8 +64,8 @@ def evaluate(
 ) -> None:
     """Score the study corpus and the exam. Exits 1 below the floors in corpus/floors.json."""
     require_extra("fit", "sklearn")
-    from triage.authoring import evaluate as scores
-    from triage.authoring.sittings import sit_checkout, sit_folder
+    from triage.evaluation import metrics as scores
+    from triage.evaluation.splits import sit_checkout, sit_folder
 
     base = load_knowledge(signatures or ())
     if folders:
@@ -90,7 +90,7 @@ def evaluate(
 
 
 def _print_misses(answers: list[Answer]) -> None:
-    from triage.authoring.evaluate import judge
+    from triage.evaluation.metrics import judge
 
     for found in sorted(answers, key=lambda found: found.trial.case.id):
         case = found.trial.case

@@ -11,38 +11,51 @@ from triage.knowledge.vocabulary import Activity, Vocabulary
 from triage.read.model import Frame, Thread
 
 _QUALIFIER = re.compile(r".*(?:\.|::)(?=[\w<~])")
-_UNKNOWN = Activity("somewhere unknown", True, False, False)
 
 
-class Standing(NamedTuple):
+class StackTrace(NamedTuple):
     """Where one thread stands."""
 
     thread: Thread
     frames: list[Frame]  # innermost first, without those inherited through fork
     own: list[Frame]  # those in the user's code
-    doing: str
     activity: Activity
-    telling: Frame | None  # the frame that shows the activity
+    activity_frame: Frame | None
     tags: dict[str, Frame]
     only_plumbing: bool  # nothing but queues and locks inside its worker loop
 
     @property
     def place(self) -> tuple[object, ...]:
         """Equal for threads that stand at the same point of the program."""
-        if self.doing == "rendezvous":
-            return (self.doing,)  # the host of the store waits on another line than its clients
+        if self.activity.name == "rendezvous":
+            return (
+                self.activity.name,
+            )  # the host of the store waits on another line than its clients
         frames = self.own or [frame for frame in self.frames if not frame.native][:3]
         lines = ((bare_name(frame), file_name(frame), frame.line) for frame in frames)
-        return self.doing, self.operation, *lines
+        return self.activity.name, self.operation, *lines
+
+    @property
+    def on_loop_line(self) -> bool:
+        return self.activity.name == "computing" and "in-loop" in self.tags
+
+    @property
+    def in_step(self) -> bool:
+        """Whether it is inside a training step: forward, backward or the optimizer."""
+        return ("in-step" in self.tags or self.on_loop_line) and "in-evaluation" not in self.tags
 
     @property
     def operation(self) -> str:
-        return bare_name(self.telling) if self.telling and self.activity.needs_peers else ""
+        return (
+            bare_name(self.activity_frame)
+            if self.activity_frame and self.activity.needs_peers
+            else ""
+        )
 
     @property
     def shown(self) -> Frame | None:
         """The innermost line of the user's own code, or failing that the most telling one."""
-        return self.own[0] if self.own else self.telling or next(iter(self.frames), None)
+        return self.own[0] if self.own else self.activity_frame or next(iter(self.frames), None)
 
 
 def bare_name(frame: Frame) -> str:
@@ -80,7 +93,7 @@ class FrameReader:
         self._vocabulary = vocabulary
         self._meanings: dict[tuple[tuple[str, str, str, bool], ...], list[list[str]]] = {}
 
-    def standing(self, thread: Thread) -> Standing:
+    def read(self, thread: Thread) -> StackTrace:
         frames = thread.frames
         if len(frames) > self.DEEPEST:
             frames = frames[: self.DEEPEST // 2] + frames[-self.DEEPEST // 2 :]
@@ -100,12 +113,11 @@ class FrameReader:
                 "computing" if thread.active else "own-code" if own[:1] == [0] else "library-call"
             )
         loop = next((n for n in range(live) if "worker-loop" in meanings[n]), None)
-        return Standing(
+        return StackTrace(
             thread,
             frames[:live],
             [frames[depth] for depth in own],
-            doing,
-            self._vocabulary.activities.get(doing, _UNKNOWN),
+            self._vocabulary.activities[doing],
             None if telling is None else frames[telling],
             tags,
             loop is not None

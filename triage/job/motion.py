@@ -53,11 +53,11 @@ def _where_healthy_jobs_are(ends: list[Process], mid_epoch: bool) -> bool:
         return "in-dataset" in process.main.tags and process.main.activity.generic
 
     def computing(process: Process) -> bool:
-        step = in_step(process.main) and process.main.doing in ("backward", "computing")
+        step = in_step(process.main) and process.main.activity.name in ("backward", "computing")
         return process.running and (step or loading(process))
 
     # Workers that inherit a lock all stop as an epoch starts, not in the middle of one.
-    reading = all(loading(p) and p.main.doing not in ("lock", "thread-pool") for p in ends)
+    reading = all(loading(p) and p.main.activity.name not in ("lock", "thread-pool") for p in ends)
     return all(map(computing, ends)) or (reading and mid_epoch and len(ends) > 1)
 
 
@@ -70,7 +70,7 @@ def _one_dump_decides(
         return not any(process.running for process in waiting)
     lone_busy_worker = sum(not worker.idle for worker in workers) == 1 and len(workers) > 2
     # One straggler is usual among few ranks. A crowd at rest is not.
-    crowd = [p for p in waiting if not p.running or p.main.doing == "device-wait"]
+    crowd = [p for p in waiting if not p.running or p.main.activity.name == "device-wait"]
     crowd += [process for process in blockers if on_a_loop_line(process.main)]
     stragglers = [process for process in blockers if not may_be_spinning(process)]
     return lone_busy_worker or (len(crowd) >= CROWD and len(stragglers) == 1)
@@ -79,17 +79,19 @@ def _one_dump_decides(
 def _trained_between_dumps(process: Process) -> bool:
     """A busy rank moves too, but it does not enter or leave a training step."""
     rounds = process.rounds
-    if process.main.doing == "compiling":
+    if process.main.activity.name == "compiling":
         return False  # a compiler traces forward and backward without running them
     if len({(in_step(standing), standing.activity.needs_peers) for standing in rounds}) > 1:
         return any(in_step(standing) for standing in rounds)
-    if not in_step(rounds[0]) and rounds[0].doing != "batch-wait":
+    if not in_step(rounds[0]) and rounds[0].activity.name != "batch-wait":
         return False
     counters = {
         tuple(pair for frame in standing.own for pair in frame.locals if pair[1].isdigit())
         for standing in rounds
     }
-    if len(counters - {()}) > 1 and (process.waits_for_peers or rounds[0].doing == "batch-wait"):
+    if len(counters - {()}) > 1 and (
+        process.waits_for_peers or rounds[0].activity.name == "batch-wait"
+    ):
         return True
     # A loop in the user's code or a download also wanders, but within one call.
     wandering = all(s.own[:1] == s.frames[:1] or s.activity.at_rest for s in rounds)
@@ -99,12 +101,12 @@ def _trained_between_dumps(process: Process) -> bool:
 def _ends(process: Process, orphans: list[Process]) -> list[Process]:
     """Follow a process that waits for its workers into them."""
     busy = [child for child in [*process.descendants()] or orphans if not child.idle]
-    return busy if busy and process.main.doing in ("batch-wait", "pool-wait") else [process]
+    return busy if busy and process.main.activity.name in ("batch-wait", "pool-wait") else [process]
 
 
 def _at_rest(process: Process) -> bool:
     if process.main.activity.at_rest:
         return True
-    if process.main.doing == "batch-wait":
+    if process.main.activity.name == "batch-wait":
         return bool(process.children)  # its workers are all idle, so no batch is coming
     return not process.running and not in_step(process.main)

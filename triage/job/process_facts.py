@@ -58,9 +58,9 @@ def _state_workers(process: Process, any_idle: bool, facts: Facts) -> None:
     lines = [worker.line for worker in busy or workers]
     if not workers:
         return
-    if process.main.doing == "pool-wait" and not busy:
+    if process.main.activity.name == "pool-wait" and not busy:
         facts.state("pool-workers-all-idle", [process.line, *lines])
-    elif process.main.doing == "batch-wait":
+    elif process.main.activity.name == "batch-wait":
         if not busy:
             facts.state("workers-all-idle", [process.line, *lines])
         elif len(busy) < len(workers) or (len(busy) == 1 and any_idle):
@@ -72,10 +72,10 @@ def _state_workers(process: Process, any_idle: bool, facts: Facts) -> None:
 def _state_locks(process: Process, facts: Facts) -> None:
     threads = [thread for thread in process.threads if thread.own]
     # py-spy shows a wait for a lock as an idle thread in the user's code, with no call above.
-    blocked = [t for t in threads if t.doing in ("lock", "own-code", "thread-wait")]
+    blocked = [t for t in threads if t.activity.name in ("lock", "own-code", "thread-wait")]
     if len(blocked) > 1 and blocked[0] is process.main and not process.running:
         facts.state("threads-wait-for-locks", (thread.own[0].at for thread in blocked))
     elif "forked" in process.main.tags and not process.running:
-        unexplained = process.main.doing == "own-code" and process.dump.error is None
-        if unexplained or process.main.doing == "lock":
-            facts.state("forked-child-waits-alone", [process.line], process.main.doing)
+        unexplained = process.main.activity.name == "own-code" and process.dump.error is None
+        if unexplained or process.main.activity.name == "lock":
+            facts.state("forked-child-waits-alone", [process.line], process.main.activity.name)

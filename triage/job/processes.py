@@ -17,10 +17,10 @@ class Process:
     def __init__(self, dumps: list[Dump], reader: FrameReader) -> None:
         self.dumps = dumps
         self.dump = dumps[-1]
-        self.rounds = [reader.standing(_main_thread(dump, reader)) for dump in dumps]
+        self.rounds = [reader.read(_main_thread(dump, reader)) for dump in dumps]
         self.main = self.rounds[-1]
         others = self.dump.threads[1:] + [t for dump in self.dump.earlier for t in dump.threads]
-        self.threads = [self.main, *map(reader.standing, others)]
+        self.threads = [self.main, *map(reader.read, others)]
         self.role = "main"  # or launcher, rank, worker, child, helper
         self.rank: int | None = None
         self.inferred = False
@@ -66,11 +66,11 @@ def _main_thread(dump: Dump, reader: FrameReader) -> Thread:
     """Ctrl-C reaches a rank in a collective only once that has failed, inside the handler."""
     thread = dump.threads[0]
     waited = dump.earlier[-1].threads[0] if dump.earlier else None
-    if waited is None or not reader.standing(waited).activity.needs_peers:
+    if waited is None or not reader.read(waited).activity.needs_peers:
         return thread
     handler = waited.frames[-1][:2]
     depth = next((n for n, frame in enumerate(thread.frames) if frame[:2] == handler), None)
-    if depth is None or reader.standing(Thread(thread.frames[: depth + 1])).own:
+    if depth is None or reader.read(Thread(thread.frames[: depth + 1])).own:
         return thread
     return Thread(waited.frames + thread.frames[depth + 1 :])
 
@@ -90,8 +90,8 @@ def find_processes(
         distributed
         or any(process.role == "launcher" for process in processes)
         or any(process.rank is not None for process in mains)
-        or any(p.main.activity.needs_peers and p.main.doing != "backward" for p in mains)
-        or (len(mains) > 1 and any(process.main.doing == "backward" for process in mains))
+        or any(p.main.activity.needs_peers and p.main.activity.name != "backward" for p in mains)
+        or (len(mains) > 1 and any(process.main.activity.name == "backward" for process in mains))
     ):
         _promote_ranks(processes)
     for process in processes:
@@ -114,7 +114,7 @@ def _by_process(dumps: list[Dump], roster: Roster, reader: FrameReader) -> list[
             key = (dump.origin.host, dump.pid)
             groups[(*key, rank) if len(named[key]) > 1 else key].append(dump)
         elif dump.format == "faulthandler" and dump.threads[0].id and rank is not None:
-            forked = "forked" in reader.standing(dump.threads[0]).tags
+            forked = "forked" in reader.read(dump.threads[0]).tags
             groups[number if forked else (rank, dump.threads[0].id, "thread")].append(dump)
         else:
             groups[number].append(dump)
@@ -179,7 +179,11 @@ def _promote_ranks(processes: list[Process]) -> None:
         main, parent = process.main, process.parent
         if main.activity.needs_peers:
             process.role = "rank"
-        elif started_by_hand and main.doing == "child-wait" and "process-entry" not in main.tags:
+        elif (
+            started_by_hand
+            and main.activity.name == "child-wait"
+            and "process-entry" not in main.tags
+        ):
             process.role = "launcher"
         elif "forked" in main.tags and not started_by_hand:
             process.role = "child"

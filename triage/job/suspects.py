@@ -49,7 +49,7 @@ def who_is_waited_for(job: Job, inputs: Inputs, reader: FrameReader) -> Finding 
         _only_absentee(job, inputs),
         _last_to_exit(job),
     ]
-    joining = [process for process in job.ranks if process.main.doing == "rendezvous"]
+    joining = [process for process in job.ranks if process.main.activity.name == "rendezvous"]
     if len(joining) == len(job.ranks) > 0 and max(len(joining), len(job.roster.seen)) < size:
         facts.state("ranks-missing-at-rendezvous", [joining[0].line])
     if job.silent:
@@ -108,7 +108,11 @@ def _only_absentee(job: Job, inputs: Inputs) -> Finding | None:
 
 def _last_to_exit(job: Job) -> Finding | None:
     """The launcher waits for the one rank that it still has."""
-    if len(job.ranks) != 1 or (last := job.ranks[0]).rank is None or last.main.doing != "exiting":
+    if (
+        len(job.ranks) != 1
+        or (last := job.ranks[0]).rank is None
+        or last.main.activity.name != "exiting"
+    ):
         return None
     if last.parent is None or last.parent.role != "launcher":
         return None

@@ -134,7 +134,7 @@ def _found(late: set[int], lines: dict[int, Line], facts: Facts, fact: str, what
 def _wait(trace: Trace, operation: Operation, log: Log, reader: FrameReader) -> Wait:
     size = sum(math.prod(shape) for shape in operation.sizes) if operation.sizes else None
     name = operation_name(operation.name.partition(" ")[0])
-    standing = reader.standing(Thread(list(operation.frames)))
+    standing = reader.read(Thread(list(operation.frames)))
     # A trace has no lines, so the evidence describes the entry.
     text = f"{operation.name} #{operation.sequence} in group {operation.group}"
     for frame in standing.own[:1]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from triage.job.facts import Facts
 from triage.job.finding import Finding, grouped, odd_group, rank_list, state_divergence
-from triage.job.frames import Standing
+from triage.job.frames import StackTrace
 from triage.job.processes import Process
 
 
@@ -22,18 +22,18 @@ def latest_ranks(processes: list[Process]) -> list[Process]:
     return [process for rank, process in named.items() if rank is not None] + unnamed
 
 
-def in_step(standing: Standing) -> bool:
+def in_step(standing: StackTrace) -> bool:
     stepping = "in-step" in standing.tags or on_a_loop_line(standing)
     return stepping and "in-evaluation" not in standing.tags
 
 
-def on_a_loop_line(standing: Standing) -> bool:
-    return standing.doing == "computing" and "in-loop" in standing.tags
+def on_a_loop_line(standing: StackTrace) -> bool:
+    return standing.activity.name == "computing" and "in-loop" in standing.tags
 
 
 def may_be_spinning(process: Process) -> bool:
     """CUDA spins while it waits, so a rank that runs in a training step may be waiting too."""
-    return process.main.doing == "computing" and in_step(process.main) and not process.moved
+    return process.main.activity.name == "computing" and in_step(process.main) and not process.moved
 
 
 def odd_ranks(ranks: list[Process], facts: Facts, confirmed: bool) -> list[Process]:
@@ -44,7 +44,7 @@ def odd_ranks(ranks: list[Process], facts: Facts, confirmed: bool) -> list[Proce
     lone = [group[0] for group in places.values() if len(group) == 1]
     if absent and len(places) == 2 and len(lone) == 1:
         crowd = next(process for process in ranks if process is not lone[0]).main
-        polling = crowd.activity.generic or crowd.doing == "file-lock"
+        polling = crowd.activity.generic or crowd.activity.name == "file-lock"
         training = lone[0].waits_for_peers and in_step(lone[0].main)
         if polling and not training and (confirmed or waiting):
             return lone
@@ -109,7 +109,7 @@ def _diverged(places: dict[tuple[object, ...], list[Process]], facts: Facts) -> 
     """Every rank waits, but not for the same thing."""
     sample = {place: group[0] for place, group in places.items()}
     lines = [process.line for process in sample.values()]
-    if all(process.main.doing == "send-recv" for process in sample.values()):
+    if all(process.main.activity.name == "send-recv" for process in sample.values()):
         return []
     facts.state("ranks-in-different-collectives", lines)
     if _within_one_call([process.main for process in sample.values()]):
@@ -141,7 +141,7 @@ def _diverged(places: dict[tuple[object, ...], list[Process]], facts: Facts) -> 
     return odd
 
 
-def _within_one_call(sides: list[Standing]) -> bool:
+def _within_one_call(sides: list[StackTrace]) -> bool:
     """Whether the loop made the same call on every rank, so that none can have left it."""
     calls = [side.tags.get("may-hold-loop") for side in sides]
     if any(map(in_step, sides)) or any(s.own[:1] == [c] for s, c in zip(sides, calls, strict=True)):

@@ -48,6 +48,7 @@ ASKED_NOT_SEARCHED = (
 class Activity(NamedTuple):
     """Something a thread can be doing."""
 
+    name: str
     says: str
     generic: bool  # a low-level wait, which any more specific caller explains better
     needs_peers: bool  # it ends only when other ranks arrive
@@ -85,7 +86,7 @@ def vocabulary(files: Iterable[tuple[dict[str, Any], PatternMaker]]) -> Vocabula
     for raw, make in files:
         for name, row in raw.get("activities", {}).items():
             flags = (row.get(key, False) for key in ("generic", "needs_peers", "at_rest"))
-            activities[name] = Activity(row["says"], *flags)
+            activities[name] = Activity(name, row["says"], *flags)
         frames += [FrameRule(row["means"], frame_test(row, make)) for row in raw.get("frames", ())]
         for section, rules in texts.items():
             for row in raw.get(section, ()):

@@ -165,6 +165,8 @@ def _collect(contents: list[tuple[str, Content]], warnings: list[str]) -> Inputs
             inputs.documents += content.documents
             inputs.dumps += content.dumps
             inputs.processes += content.processes
+            inputs.traces += content.traces
+            inputs.measurements += content.measurements
             inputs.unreachable_hosts += content.unreachable_hosts
             warnings += content.warnings
         elif not isinstance(content, Empty):

@@ -40,6 +40,14 @@ class Document:
     truncated: bool = False  # its end could not be read
 
 
+class Enclosure(NamedTuple):
+    """A statement of the source that a frame's line stands inside, or just after."""
+
+    kind: Literal["rank-test", "test", "try", "except", "finally", "loop", "after-loop"]
+    line: int
+    source: str  # its header, as in `if rank == 0:`
+
+
 class Frame(NamedTuple):
     function: str  # as printed, so perhaps qualified: `Queue.get`, `c10d::TCPStore::doGet`
     file: str  # a source path, or a native frame's library
@@ -48,6 +56,7 @@ class Frame(NamedTuple):
     native: bool = False
     source: str = ""  # the line of code, where the dump has it
     locals: tuple[tuple[str, str], ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()  # within its function, the innermost first
 
 
 @dataclass(slots=True)
@@ -89,6 +98,31 @@ class Dump:
     last_number: int = 0  # the number of its last line in the file
 
 
+MeasurementKind = Literal[
+    "world-size",
+    "node-count",
+    "variable",  # NAME=VALUE, from the job's environment
+    "kernel-wait",  # storage, file-lock, output, pipe-write, terminal, sleep, futex and so on
+    "holds-file-lock",
+    "exhausted",  # shm, disk, memory or descriptors
+    "plentiful",  # the same, where under half is used on the node
+    "cpus-crowded",
+    "gpu-unresponsive",
+    "progress",  # what advanced: batches, steps, log, file, counters or event-loop
+    "command-ended",  # the exit status, negative for a signal
+    "no-stacks",  # why none could be read
+]
+
+
+class Measurement(NamedTuple):
+    """One reading that a capture took."""
+
+    kind: MeasurementKind
+    value: str
+    at: Line  # where the bundle holds it, worded for quoting
+    pid: int | None = None
+
+
 class ProcessRow(NamedTuple):
     """A process as `ps` or /proc shows it, Python or not."""
 
@@ -99,6 +133,7 @@ class ProcessRow(NamedTuple):
     state: str = ""  # R, S, D, T or Z
     cpu_percent: float | None = None
     origin: Origin = NOWHERE
+    wait: Measurement | None = None  # what its main thread slept on at every look
 
 
 class Operation(NamedTuple):
@@ -139,6 +174,7 @@ class Inputs:
     dumps: list[Dump] = field(default_factory=list)  # in the order of files, then of lines
     traces: list[Trace] = field(default_factory=list)
     processes: list[ProcessRow] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)
     unreachable_hosts: list[Line] = field(default_factory=list)  # a capture's silent nodes
     warnings: list[str] = field(default_factory=list)  # each names a file and a cause
     skipped: list[str] = field(default_factory=list)  # binaries passed over unread

@@ -87,9 +87,9 @@ def next_steps(job: Job, check: Check | None, sure: bool) -> tuple[str, ...]:
         steps.append(f"{check.title}: `triage explain {check.id}`.")
     if job.facts.holds("captured"):
         return tuple(steps)
-    if any(p.main.doing == "batch-wait" and not p.children for p in job.blockers) and not any(
-        process.role == "worker" for process in job.processes
-    ):
+    if any(
+        p.main.activity.name == "batch-wait" and not p.children for p in job.blockers
+    ) and not any(process.role == "worker" for process in job.processes):
         steps.append(WORKERS)
     elif job.motion == "unclear" and job.processes:
         steps.append(SECOND_DUMP)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from triage.job.finding import grouped, rank_list
-from triage.job.frames import Standing, bare_name, file_name
+from triage.job.frames import StackTrace, bare_name, file_name
 from triage.job.model import Job
 from triage.job.processes import Process
 from triage.job.waits import doing
@@ -83,7 +83,7 @@ def _label(members: list[Process]) -> str:
     return f"process {pid}" if pid else "a rank" if role == "rank" else "process"
 
 
-def _row(label: str, role: str, standing: Standing, what: str, quoter: Quoter) -> Group:
+def _row(label: str, role: str, standing: StackTrace, what: str, quoter: Quoter) -> Group:
     shown = standing.shown
     assert shown is not None  # threads without frames are dropped on reading
     stack = tuple(
@@ -92,4 +92,4 @@ def _row(label: str, role: str, standing: Standing, what: str, quoter: Quoter) -
     )
     what = tidy(what.replace("{operation}", standing.operation))
     place = location(shown), tidy(shown.source), quoter.quote(shown.at), stack
-    return Group(label, role, (), (), 1, False, standing.doing, what, *place)
+    return Group(label, role, (), (), 1, False, standing.activity.name, what, *place)

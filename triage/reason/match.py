@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from triage.job.facts import MOST_EVIDENCE
-from triage.job.frames import Standing, fits
+from triage.job.frames import StackTrace, fits
 from triage.job.model import Job
 from triage.job.processes import Process
 from triage.knowledge.conditions import Condition, FrameTest
@@ -39,7 +39,7 @@ class Matcher:
         self._job = job
         self._not_in_log = UNKNOWN if job.log.clipped else FALSE
         self._blockers = set(job.blockers)
-        self._views: dict[str | None, list[tuple[Standing, list[Process]]]] = {}
+        self._views: dict[str | None, list[tuple[StackTrace, list[Process]]]] = {}
 
     def decide(self, condition: Condition) -> Truth:
         if condition.kind in ("all", "any"):
@@ -124,7 +124,7 @@ class Matcher:
         if job.motion == "moving":
             return FALSE
         pool = (job.blockers or job.ranks) if condition.ranks == "any" else job.ranks
-        lines = [p.line for p in pool if p.main.doing == condition.name and not p.raised]
+        lines = [p.line for p in pool if p.main.activity.name == condition.name and not p.raised]
         return _share(lines, len(pool), condition.ranks)
 
     def _frame(self, test: FrameTest, ranks: str) -> Truth:
@@ -145,10 +145,10 @@ class Matcher:
         on_ranks = [lines[process] for process in self._job.ranks if process in lines]
         return _share(on_ranks, len(self._job.ranks), ranks)
 
-    def _view(self, role: str | None) -> list[tuple[Standing, list[Process]]]:
+    def _view(self, role: str | None) -> list[tuple[StackTrace, list[Process]]]:
         """The distinct stacks that a frame test looks at, each with the processes that have it."""
         if role not in self._views:
-            stacks: dict[object, tuple[Standing, list[Process]]] = {}
+            stacks: dict[object, tuple[StackTrace, list[Process]]] = {}
             for process in self._job.processes:
                 for standing in self._threads(process, role):
                     key = (standing.thread.active, *(frame[:3] for frame in standing.frames))
@@ -156,7 +156,7 @@ class Matcher:
             self._views[role] = list(stacks.values())
         return self._views[role]
 
-    def _threads(self, process: Process, role: str | None) -> Iterator[Standing]:
+    def _threads(self, process: Process, role: str | None) -> Iterator[StackTrace]:
         if role == "any" or role == process.role == "launcher":
             yield from process.threads
             return

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from triage.authoring.scoring import FOLDS, Answer, Trial, answers
+from triage.evaluation.predictions import FOLDS, Answer, Trial, answers
 from triage.reason.rank import FEATURES, Calibration, Fitted, log_odds, shares
 from triage.reason.trouble import description_features
 

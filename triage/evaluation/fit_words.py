@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
-from triage.authoring.scoring import FOLDS, Trial
 from triage.authoring.text_model import TextModel
 from triage.errors import KnowledgeError
+from triage.evaluation.predictions import FOLDS, Trial
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.terms import BIAS, TROUBLE, Wording
 

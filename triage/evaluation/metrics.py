@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from triage.authoring.scoring import Answer
+from triage.evaluation.predictions import Answer
 from triage.knowledge.entries import Cause
 
 MEASURES = {

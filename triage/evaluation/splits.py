@@ -6,10 +6,10 @@ import json
 from pathlib import Path
 
 from triage.authoring.corpus import read_cases
-from triage.authoring.fit import fit, out_of_fold
-from triage.authoring.fit_text import fit_text, synthetic_samples, without_own_text
-from triage.authoring.scoring import Answer, Trial, answers, run_cases
 from triage.errors import KnowledgeError
+from triage.evaluation.fit import fit, out_of_fold
+from triage.evaluation.fit_words import fit_text, synthetic_samples, without_own_text
+from triage.evaluation.predictions import Answer, Trial, answers, run_cases
 from triage.knowledge.base import KnowledgeBase
 from triage.reason.rank import Fitted
 

@@ -1,0 +1,1 @@
+"""Fit the weights on the corpus, and measure the answers."""
