@@ -1,4 +1,4 @@
-"""A call that names only paths matches with `re`, which starts sooner than `regex`."""
+"""A call that names only paths takes a shorter way in than the library, to the same report."""
 
 import json
 

@@ -14,8 +14,8 @@ from sqlite_utils import Database
 from sqlite_utils.db import Table
 
 from triage.authoring.corpus import LabelledCase, read_cases
-from triage.authoring.drafts import Draft, Fault, raise_first, read_drafts, reference_faults
 from triage.authoring.literals import required_literals
+from triage.authoring.loader import Entry, Fault, load_entries, raise_first, reference_faults
 from triage.authoring.text_model import TextModel
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.checkout import fingerprint
@@ -25,7 +25,8 @@ from triage.knowledge.vocabulary import ASKED_NOT_SEARCHED
 
 TABLES: dict[str, dict[str, Any]] = {
     "settings": {"key": str, "value": str},
-    "entries": {"id": str, "kind": str, "file": str, "data": str, "literals": str},
+    "entries": {"id": str, "kind": str, "file": str, "data": str, "literals": str}
+    | {"private": int},
     "pages": {"id": str, "kind": str, "title": str, "body": str, "messages": str},
     "cases": {"id": str, "title": str, "source": str, "causes": str, "resolution": str},
     "terms": {"term": str, "rarity": float, "scores": str, "cases": str},
@@ -45,12 +46,12 @@ def compile_checkout(root: Path, target: Path) -> None:
 def build(root: Path) -> sqlite3.Connection:
     """Compile a checkout in memory. Faulty entries are left out and listed in `faults`."""
     stamp = fingerprint(str(root))
-    drafts, faults = read_drafts(root / "signatures")
-    faults += reference_faults(drafts, None)
-    for draft in drafts:
-        draft.file = Path(draft.file).relative_to(root).as_posix()
-        if draft.kind == "vocabulary":
-            draft.id = draft.file
+    entries, faults = load_entries(root / "signatures")
+    faults += reference_faults(entries, None)
+    for entry in entries:
+        entry.file = Path(entry.file).relative_to(root).as_posix()
+        if entry.kind == "vocabulary":
+            entry.id = entry.file
     cases = read_cases(root / "corpus" / "study")
 
     connection = sqlite3.connect(":memory:", check_same_thread=False)
@@ -58,14 +59,11 @@ def build(root: Path) -> sqlite3.Connection:
     for name, columns in TABLES.items():
         Table(db, name).create(columns, pk=None if name == "results" else next(iter(columns)))
     Table(db, "pages").enable_fts(["id", "title", "body", "messages"], tokenize="porter")
-    _add(db, drafts, cases)
+    _add(db, entries, cases, private=False)
     model = TextModel.parse((root / "signatures" / "words.tsv").read_text(encoding="utf-8"))
     Table(db, "terms").insert_all(_term_rows(model, cases))
     weights = json.loads((root / "signatures" / "weights.json").read_text(encoding="utf-8"))
-    settings = {"fingerprint": stamp, "weights": weights, "faults": faults}
-    Table(db, "settings").insert_all(
-        {"key": key, "value": json.dumps(value)} for key, value in settings.items()
-    )
+    _set(db, fingerprint=stamp, weights=weights, faults=faults)
     connection.commit()
     return connection
 
@@ -80,24 +78,32 @@ def save(connection: sqlite3.Connection, target: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def extend(base: KnowledgeBase, drafts: list[Draft], cases: list[LabelledCase]) -> KnowledgeBase:
+def extend(base: KnowledgeBase, entries: list[Entry], cases: list[LabelledCase]) -> KnowledgeBase:
     """Return a copy of `base`, in memory, with a team's own entries and cases added."""
     connection = base.copy()
-    _add(Database(connection), drafts, cases)
+    _add(Database(connection), entries, cases, private=True)
     return KnowledgeBase(connection)
 
 
-def _add(db: Database, drafts: list[Draft], cases: list[LabelledCase]) -> None:
-    Table(db, "entries").insert_all(map(_entry_row, drafts), replace=True)
+def _add(db: Database, entries: list[Entry], cases: list[LabelledCase], private: bool) -> None:
+    rows = (_entry_row(entry) | {"private": private} for entry in entries)
+    Table(db, "entries").insert_all(rows, replace=True)
+    pieces = KnowledgeBase(db.conn).setting("pieces") if private else {}
+    for entry in entries:
+        pieces |= entry.data.get("pieces", {})
     Table(db, "pages").insert_all(
-        (_page_row(draft) for draft in drafts if draft.kind in KINDS), replace=True
+        (_page_row(entry) for entry in entries if entry.kind in KINDS), replace=True
     )
     Table(db, "pages").rebuild_fts()
-    _link_to_causes(Table(db, "entries"), drafts)
-    literals = json.dumps(_scan_literals(KnowledgeBase(db.conn)))
-    Table(db, "settings").insert({"key": "literals", "value": literals}, replace=True)
+    _link_to_causes(Table(db, "entries"), entries)
+    _set(db, literals=_scan_literals(KnowledgeBase(db.conn)), pieces=pieces)
     Table(db, "cases").insert_all((_case_row(case) for case in cases if case.solved), replace=True)
     Table(db, "results").insert_all(row for case in cases for row in _result_rows(case))
+
+
+def _set(db: Database, **settings: Any) -> None:
+    rows = ({"key": key, "value": json.dumps(value)} for key, value in settings.items())
+    Table(db, "settings").insert_all(rows, replace=True)
 
 
 def _scan_literals(base: KnowledgeBase) -> list[str]:
@@ -116,41 +122,41 @@ def _scan_literals(base: KnowledgeBase) -> list[str]:
     return sorted({literal for pattern in patterns for literal in pattern.literals})
 
 
-def _entry_row(draft: Draft) -> dict[str, Any]:
-    data = dict(draft.data)
-    if draft.kind == "vocabulary":
+def _entry_row(entry: Entry) -> dict[str, Any]:
+    data = {key: value for key, value in entry.data.items() if key != "pieces"}
+    if entry.kind == "vocabulary":
         for section in data.keys() - {"activities"}:
             data[section] = [
                 {key: value for key, value in rule.items() if key not in ("examples", "rejects")}
                 for rule in data[section]
             ]
     else:
-        data["summary"] = " ".join(draft.body.partition("\n\n")[0].split())
-    if draft.kind == "symptom":
+        data["summary"] = " ".join(entry.body.partition("\n\n")[0].split())
+    if entry.kind == "symptom":
         data["examples"] = {"match": data["examples"]["match"]}
-    literals = {use.text: required_literals(use.text) for use in draft.patterns}
-    row = {"id": draft.id, "kind": draft.kind, "file": draft.file}
+    literals = {source: required_literals(source) for source in entry.patterns.values()}
+    row = {"id": entry.id, "kind": entry.kind, "file": entry.file}
     return row | {"data": json.dumps(data), "literals": json.dumps(literals)}
 
 
-def _page_row(draft: Draft) -> dict[str, Any]:
-    examples = draft.data.get("examples", {}).get("match", [])
-    texts = [*examples, draft.data.get("command"), draft.data.get("confirm")]
+def _page_row(entry: Entry) -> dict[str, Any]:
+    examples = entry.data.get("examples", {}).get("match", [])
+    texts = [*examples, entry.data.get("command"), entry.data.get("confirm")]
     messages = "\n".join(text for text in texts if isinstance(text, str))
-    row = {"id": draft.id, "kind": draft.kind, "title": draft.data["title"]}
-    return row | {"body": draft.body, "messages": messages}
+    row = {"id": entry.id, "kind": entry.kind, "title": entry.data["title"]}
+    return row | {"body": entry.body, "messages": messages}
 
 
-def _link_to_causes(entries: Table, drafts: list[Draft]) -> None:
+def _link_to_causes(table: Table, entries: list[Entry]) -> None:
     """Apply `suggests` and `for`, by which a private entry joins a built-in cause."""
-    causes = {row["id"]: json.loads(row["data"]) for row in entries.rows_where("kind = 'cause'")}
-    for draft in drafts:
-        for name in {*draft.data.get("suggests", ()), *draft.data.get("for", ())} & causes.keys():
-            if draft.kind == "symptom":
-                causes[name]["symptoms"].setdefault(draft.id, draft.data["suggests"][name])
-            elif draft.id not in causes[name]["fixes"]:
-                causes[name]["fixes"].insert(0, draft.id)
-            entries.update(name, {"data": json.dumps(causes[name])})
+    causes = {row["id"]: json.loads(row["data"]) for row in table.rows_where("kind = 'cause'")}
+    for entry in entries:
+        for name in {*entry.data.get("suggests", ()), *entry.data.get("for", ())} & causes.keys():
+            if entry.kind == "symptom":
+                causes[name]["symptoms"].setdefault(entry.id, entry.data["suggests"][name])
+            elif entry.id not in causes[name]["fixes"]:
+                causes[name]["fixes"].insert(0, entry.id)
+            table.update(name, {"data": json.dumps(causes[name])})
 
 
 def _case_row(case: LabelledCase) -> dict[str, Any]:

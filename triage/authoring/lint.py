@@ -11,9 +11,9 @@ import regex
 
 from triage.authoring.compile import build, extend
 from triage.authoring.corpus import LabelledCase, read_cases
-from triage.authoring.drafts import Draft, Fault, read_drafts, reference_faults
 from triage.authoring.literals import required_literals
-from triage.authoring.shapes import LINE_PATTERN
+from triage.authoring.loader import Entry, Fault, load_entries, reference_faults
+from triage.authoring.validation import LINE_PATTERN
 from triage.errors import TriageError
 from triage.job.assemble import model_job
 from triage.job.frames import fits
@@ -37,43 +37,43 @@ SLOW_S = 0.5  # a sound pattern takes a thousandth of this on any window
 
 
 def lint_checkout(root: Path) -> list[Fault]:
-    drafts, _ = read_drafts(root / "signatures")
+    entries, _ = load_entries(root / "signatures")
     base = KnowledgeBase(build(root))
     study = root / "corpus" / "study"
     faults = [Fault(*fault) for fault in base.setting("faults")]
-    faults += _content_faults(drafts, base, study, read_cases(study))
+    faults += _content_faults(entries, base, study, read_cases(study))
     return [Fault(fault.file.removeprefix(f"{root}/"), fault.problem) for fault in faults]
 
 
 def lint_private(folder: Path, built_in: KnowledgeBase) -> list[Fault]:
-    drafts, faults = read_drafts(folder)
-    faults += reference_faults(drafts, built_in)
+    entries, faults = load_entries(folder, built_in)
+    faults += reference_faults(entries, built_in)
     cases = read_cases(folder / "cases")
-    base = extend(built_in, drafts, cases)
-    return faults + list(_content_faults(drafts, base, folder / "cases", cases))
+    base = extend(built_in, entries, cases)
+    return faults + list(_content_faults(entries, base, folder / "cases", cases))
 
 
 def _content_faults(
-    drafts: list[Draft], base: KnowledgeBase, case_root: Path, cases: list[LabelledCase]
+    entries: list[Entry], base: KnowledgeBase, case_root: Path, cases: list[LabelledCase]
 ) -> Iterator[Fault]:
     weighed = {name for cause in base.causes.values() for name in cause.symptoms}
     offered = {name for cause in base.causes.values() for name in cause.fixes}
-    for draft in drafts:
-        problems = list(_pattern_problems(draft))
-        if not problems and draft.kind == "symptom":
-            problems += _symptom_example_problems(draft, base, case_root)
-        if not problems and draft.kind == "vocabulary":
-            problems += _vocabulary_example_problems(draft.data, base)
-        if draft.data.get("role") in ("symptom", "context") and draft.id not in weighed:
+    for entry in entries:
+        problems = list(_pattern_problems(entry))
+        if not problems and entry.kind == "symptom":
+            problems += _symptom_example_problems(entry, base, case_root)
+        if not problems and entry.kind == "vocabulary":
+            problems += _vocabulary_example_problems(entry.data, base)
+        if entry.data.get("role") in ("symptom", "context") and entry.id not in weighed:
             problems.append("no cause weighs this symptom")
-        if draft.kind == "fix" and draft.id not in offered and "outcomes" not in draft.data:
+        if entry.kind == "fix" and entry.id not in offered and "outcomes" not in entry.data:
             problems.append("no cause lists this fix")
         problems += [
             f"the source {source!r} is not a web address"
-            for source in draft.data.get("sources", ())
+            for source in entry.data.get("sources", ())
             if not source.startswith(("https://", "http://"))
         ]
-        yield from (Fault(draft.file, problem) for problem in problems)
+        yield from (Fault(entry.file, problem) for problem in problems)
     for case in cases:
         fixes = [row["fix"] for row in case.labels.get("fixes", ())]
         fixes += filter(None, [case.labels.get("verified_fix")])
@@ -82,14 +82,14 @@ def _content_faults(
         yield from (Fault(str(case.folder / "case.json"), f"unknown {what}") for what in unknown)
 
 
-def _pattern_problems(draft: Draft) -> Iterator[str]:
-    scanned = [use.text for use in draft.patterns if use.kind == LINE_PATTERN]
+def _pattern_problems(entry: Entry) -> Iterator[str]:
+    scanned = [source for use, source in entry.patterns.items() if use.kind == LINE_PATTERN]
     scanned += [
         rule["pattern"]
-        for rule in draft.data.get("lines", ())
+        for rule in entry.data.get("lines", ())
         if not rule.get("frequent") and rule["means"] not in ASKED_NOT_SEARCHED
     ]
-    for source in dict.fromkeys(use.text for use in draft.patterns):
+    for source in dict.fromkeys(entry.patterns.values()):
         if _is_slow(source):
             yield f"slow pattern {source!r}: it backtracks on long lines"
     for source in scanned:
@@ -118,10 +118,10 @@ def _is_slow(source: str) -> bool:
     return False
 
 
-def _symptom_example_problems(draft: Draft, base: KnowledgeBase, cases: Path) -> Iterator[str]:
-    symptom, literals = base.symptoms[draft.id], base.scan_literals()
+def _symptom_example_problems(entry: Entry, base: KnowledgeBase, cases: Path) -> Iterator[str]:
+    symptom, literals = base.symptoms[entry.id], base.scan_literals()
     for expected, key in ((True, "match"), (False, "reject")):
-        for example in draft.data["examples"][key]:
+        for example in entry.data["examples"][key]:
             files = example if isinstance(example, dict) else {"example": example}
             paths = [cases / files["case"] / "input"] if "case" in files else []
             try:

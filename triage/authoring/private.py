@@ -8,13 +8,13 @@ from pathlib import Path
 
 from triage.authoring.compile import extend
 from triage.authoring.corpus import read_cases
-from triage.authoring.drafts import raise_first, read_drafts, reference_faults
+from triage.authoring.loader import load_entries, raise_first, reference_faults
 from triage.knowledge.base import KnowledgeBase
 
 
 def with_private(base: KnowledgeBase, folders: Iterable[str | os.PathLike[str]]) -> KnowledgeBase:
     for folder in map(Path, folders):
-        drafts, faults = read_drafts(folder)
-        raise_first(faults or reference_faults(drafts, base))
-        base = extend(base, drafts, read_cases(folder / "cases"))
+        entries, faults = load_entries(folder, base)
+        raise_first(faults or reference_faults(entries, base))
+        base = extend(base, entries, read_cases(folder / "cases"))
     return base

@@ -41,9 +41,7 @@ def _dispatch(arguments: list[str]) -> None:
     only_paths = all(path == "-" or not path.startswith("-") for path in paths)
     if paths and only_paths and arguments[0] not in COMMANDS:
         from triage.cli.output import diagnose_and_print
-        from triage.knowledge.patterns import Pattern
 
-        Pattern.all_built_in = True
         verbose = "-v" in arguments or "--verbose" in arguments
         diagnose_and_print(paths, "json" if "--json" in arguments else "text", verbose)
         return

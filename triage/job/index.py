@@ -12,7 +12,7 @@ from triage.knowledge.patterns import Pattern
 from triage.read.model import Line
 
 if TYPE_CHECKING:
-    from regex import Match
+    from re import Match
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 

@@ -50,7 +50,7 @@ class KnowledgeBase:
         return connection
 
     def setting(self, key: str) -> Any:
-        """`fingerprint`, `weights`, `literals`, or `faults` (the entries left out, and why)."""
+        """`fingerprint`, `weights`, `literals`, `pieces`, or `faults` (entries left out)."""
         row = self._db.execute("select value from settings where key = ?", (key,)).fetchone()
         return json.loads(row[0])
 
@@ -137,13 +137,14 @@ class KnowledgeBase:
 
     def _rows(self, kind: str) -> Iterator[tuple[str, dict[str, Any], PatternMaker]]:
         rows = self._db.execute(
-            "select id, file, data, literals from entries where kind = ? order by id", (kind,)
+            "select id, file, data, literals, private from entries where kind = ? order by id",
+            (kind,),
         )
         # One call to the parser, not one for each entry: this is much of the start-up time.
         found = rows.fetchall()
         parsed = json.loads(f"[{','.join(f'[{row[2]},{row[3]}]' for row in found)}]")
-        for (entry_id, file, *_), (data, literals) in zip(found, parsed, strict=True):
-            yield entry_id, data, _maker(file, literals)
+        for (entry_id, file, *_, private), (data, literals) in zip(found, parsed, strict=True):
+            yield entry_id, data, _maker(file, literals, bool(private))
 
 
 def suggestion(wrong: str, known: list[str]) -> str:
@@ -153,5 +154,7 @@ def suggestion(wrong: str, known: list[str]) -> str:
     return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
-def _maker(file: str, literals: dict[str, list[str]]) -> PatternMaker:
-    return lambda source, ignore_case: Pattern(source, tuple(literals[source]), file, ignore_case)
+def _maker(file: str, literals: dict[str, list[str]], private: bool) -> PatternMaker:
+    return lambda source, ignore_case: Pattern(
+        source, tuple(literals[source]), file, ignore_case, timed=private
+    )

@@ -3,39 +3,43 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ClassVar
+from importlib import import_module
+from re import Match
+from typing import Any
 
 from triage.errors import KnowledgeError
 
-if TYPE_CHECKING:
-    from regex import Match
-
-WINDOW = 2000  # the timeout in `regex` holds only on short input
+WINDOW = 2000  # characters; it bounds backtracking, and `regex` keeps its limit only on few
 TIME_LIMIT_S = 1.0
-SHORT = 500  # characters; on so few, a linted pattern that repeats no group needs no time limit
 _NAMES_A_DIGIT = re.compile(r"\d(?![\d,]*\})|\(\?P=|\[[^\]]*[ -/]-[^\]]")
+_IN_BROWSER = sys.platform == "emscripten"  # no `regex` there: the page ends a slow worker itself
 
 
 class Pattern:
-    """Any match contains one of `literals` (lower case). No literals means no gate."""
+    """Any match contains one of `literals` (lower case). No literals means no gate.
 
-    __slots__ = ("_flags", "_timed", "_untimed", "literals", "owner", "source")
+    A built-in pattern has passed the lint, and runs on `re`, which starts sooner. A `timed` one,
+    from a private entry, runs on `regex` for its time limit.
+    """
 
-    # Importing `regex` and compiling with it take a fifth of a small diagnosis, and only its time
-    # limit is needed. A process that loads no private entry sets this, and then mostly uses `re`.
-    all_built_in: ClassVar[bool] = False
+    __slots__ = ("_compiled", "_flags", "_limit", "literals", "owner", "source")
 
     def __init__(
-        self, source: str, literals: tuple[str, ...], owner: str, ignore_case: bool = False
+        self,
+        source: str,
+        literals: tuple[str, ...],
+        owner: str,
+        ignore_case: bool = False,
+        timed: bool = False,
     ) -> None:
         self.source = source
         self.literals = literals
         self.owner = owner
         self._flags = re.IGNORECASE.value if ignore_case else 0  # the same bit in `regex`
-        self._timed: Any = None
-        self._untimed: Any = None  # False if `re` cannot serve
+        self._limit = {"timeout": TIME_LIMIT_S} if timed and not _IN_BROWSER else {}
+        self._compiled: Any = None
 
     @property
     def ignores_digits(self) -> bool:
@@ -63,30 +67,16 @@ class Pattern:
         return -1 if self.literals else 0
 
     def _run(self, text: str, whole: bool) -> Match[str] | None:
-        compiled = self.all_built_in and len(text) <= SHORT and self._without_limit()
-        limit = {} if compiled else {"timeout": TIME_LIMIT_S}
-        compiled = compiled or self._with_limit()
-        method = compiled.fullmatch if whole else compiled.search
+        if self._compiled is None:
+            self._compiled = import_module("regex" if self._limit else "re").compile(
+                self.source, self._flags
+            )
+        method = self._compiled.fullmatch if whole else self._compiled.search
         try:
-            found: Match[str] | None = method(text, **limit)
+            found: Match[str] | None = method(text, **self._limit)
         except TimeoutError:
             raise KnowledgeError(f"{self.owner}: the pattern {self.source!r} is too slow") from None
         return found
-
-    def _with_limit(self) -> Any:
-        if self._timed is None:
-            import regex
-
-            self._timed = regex.compile(self.source, self._flags)
-        return self._timed
-
-    def _without_limit(self) -> Any:
-        if self._untimed is None:
-            self._untimed = False
-            if not any(repeat in self.source for repeat in (")+", ")*", ",}")):
-                with suppress(re.error):  # a look-behind of varying width
-                    self._untimed = re.compile(self.source, self._flags)
-        return self._untimed
 
 
 # Builds a Pattern from its source; the flag says whether to ignore case.

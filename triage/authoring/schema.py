@@ -1,0 +1,147 @@
+"""The keys that each kind of entry may have. docs/entries.md says what they mean."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from voluptuous import All, Invalid, Match
+
+from triage.authoring.pieces import NAME
+from triage.authoring.validation import (
+    LINE_PATTERN,
+    PATTERN,
+    Validator,
+    flag,
+    list_of,
+    mapping,
+    one_of,
+    record,
+    reference,
+    text,
+)
+from triage.knowledge.entries import PRIORS, STOPS, WEIGHTS
+
+pattern, line_pattern = reference(PATTERN), reference(LINE_PATTERN)
+symptom_id, cause_id, fix_id = reference("symptom"), reference("cause"), reference("fix")
+piece_name = All(text, Match(f"{NAME}$", msg="a name is lower-case words joined by hyphens"))
+PROCESSES = ("launcher", "rank", "main", "worker", "child", "suspect", "any")
+
+
+def frame(value: Any) -> Any:
+    return _FRAME(value)
+
+
+def condition(value: Any) -> Any:
+    keys = _CONDITION(value)
+    if {"value", "below"} & keys.keys() and "fact" not in keys:
+        raise Invalid("'value' and 'below' go with 'fact'")
+    if "ranks" in keys and not {"line", "frame", "doing"} & keys.keys():
+        raise Invalid("'ranks' goes with 'line', 'frame' or 'doing'")
+    return keys
+
+
+def example(value: Any) -> Any:
+    """The text of one file, or texts by file name."""
+    return mapping(text, text)(value) if isinstance(value, dict) else text(value)
+
+
+_FRAME_KEYS: dict[str, Validator] = {
+    "function": pattern,
+    "file": pattern,
+    "source": pattern,
+    "under": frame,
+    "innermost": flag,
+    "own_code": flag,
+    "process": one_of(*PROCESSES),
+    "state": one_of("idle", "active"),
+}
+_FRAME = record(optional=_FRAME_KEYS)
+_CONDITION = record(
+    optional={
+        "line": line_pattern,
+        "last_line": pattern,
+        "near_end": pattern,
+        "prose": pattern,
+        "frame": frame,
+        "absent": record({"line": line_pattern, "after": line_pattern}),
+        "fact": reference("fact"),
+        "value": pattern,
+        "below": text,
+        "doing": reference("activity"),
+        "tried": fix_id,
+        "helped": fix_id,
+        "ranks": one_of("any", "all", "some"),
+        "all": list_of(condition),
+        "any": list_of(condition),
+        "not": condition,
+    },
+)
+
+SYMPTOM = record(
+    {
+        "title": text,
+        "role": one_of("symptom", "context", "harmless"),
+        "when": condition,
+        "examples": record({"match": list_of(example), "reject": list_of(example)}),
+    },
+    optional={
+        "unless": condition,
+        "proves_trouble": flag,
+        "suggests": mapping(cause_id, one_of(*WEIGHTS)),
+        "sources": list_of(text),
+    },
+)
+CAUSE = record(
+    {
+        "title": text,
+        "family": text,
+        "symptoms": mapping(symptom_id, one_of(*WEIGHTS)),
+        "confirm": text,
+        "fixes": list_of(fix_id),
+        "sources": list_of(text),
+    },
+    optional={
+        "prior": one_of(*PRIORS),
+        "stops": list_of(one_of(*STOPS)),
+        "leads_to": list_of(cause_id),
+    },
+)
+FIX = record(
+    {
+        "title": text,
+        "kind": one_of("check", "workaround", "cure"),
+        "command": text,
+        "cost": text,
+        "sources": list_of(text),
+    },
+    optional={
+        "versions": text,
+        "older": record({"pytorch": text, "command": text}),
+        "only_if": condition,
+        "mentions": pattern,
+        "applied": line_pattern,
+        "outcomes": list_of(record({"result": text, "causes": list_of(cause_id)})),
+        "for": list_of(cause_id),
+    },
+)
+
+_ACTIVITY = record(
+    {"says": text},
+    optional={"generic": flag, "needs_peers": flag, "at_rest": flag},
+)
+_FRAME_RULE = record({"means": text, "examples": list_of(text)}, optional=_FRAME_KEYS)
+_TEXT_RULE = record(
+    {"means": text, "pattern": pattern, "examples": list_of(text)},
+    optional={"unless": pattern, "rejects": list_of(text), "frequent": flag},
+)
+VOCABULARY = record(
+    optional={
+        "pieces": mapping(piece_name, pattern),
+        "activities": mapping(text, _ACTIVITY),
+        "frames": list_of(_FRAME_RULE),
+        "lines": list_of(_TEXT_RULE),
+        "phrases": list_of(_TEXT_RULE),
+    }
+)
+
+SCHEMAS = {"symptom": SYMPTOM, "cause": CAUSE, "fix": FIX, "vocabulary": VOCABULARY}
