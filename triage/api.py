@@ -21,7 +21,7 @@ def diagnose(
     *paths: StrPath,
     text: str | None = None,
     files: Mapping[str, str | bytes] | None = None,
-    signatures: StrPath | Iterable[StrPath] = (),
+    signatures: StrPath | Iterable[StrPath] | KnowledgeBase = (),
     tried: str | Iterable[str] = (),
     progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Report:
@@ -31,8 +31,9 @@ def diagnose(
     `files` holds several by name. `signatures` are folders of private entries, and `tried` the
     ids of fixes that did not help. `progress` is called with a file's name, the bytes read and
     its size. Raises `TriageError`, whose message names the file and the cause.
+    For many diagnoses in a row, pass what `load_knowledge` returned as `signatures`.
     """
-    base = load_knowledge(signatures)
+    base = signatures if isinstance(signatures, KnowledgeBase) else load_knowledge(signatures)
     attempted = [tried] if isinstance(tried, str) else list(tried)
     for fix in attempted:
         if fix not in base.fixes:
