@@ -30,16 +30,21 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v6
+    - id: python
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
+        update-environment: false  # the caller's later steps keep their own Python
 
+    # On a self-hosted runner, that Python finds its own library only through LD_LIBRARY_PATH.
     - name: Install triage
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        python -I -m venv "$RUNNER_TEMP/hang-triage"
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/hang-triage"
         "$RUNNER_TEMP/hang-triage/bin/pip" install --quiet --no-compile \
           --disable-pip-version-check "${ACTION_PATH}[bot]"
 
@@ -54,7 +59,9 @@ runs:
         SITE: ${{ inputs.site }}
         DRY_RUN: ${{ inputs.dry-run }}
         AUTHOR: ${{ inputs.author }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         options=(--min-verdict="$MIN_VERDICT" --label="$LABEL" --site="$SITE" --author="$AUTHOR")
         while read -r folder; do
           if [ -n "$folder" ]; then options+=(--signatures="$folder"); fi

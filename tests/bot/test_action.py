@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
@@ -22,6 +21,7 @@ WORKFLOW = ROOT / "docs/examples/triage.yml"
 def run_step(step, folder, variables, inputs=None):
     """As the runner does: expressions are filled in, then bash runs the script."""
     context = {"github.action_path": str(ROOT), "github.token": TOKEN}
+    context["steps.python.outputs.python-path"] = sys.executable
 
     def expand(text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: context[found[1]], text)
@@ -29,8 +29,7 @@ def run_step(step, folder, variables, inputs=None):
     for name, declared in ACTION["inputs"].items():
         context[f"inputs.{name}"] = (inputs or {}).get(name, expand(declared["default"]))
     environment = {
-        # This interpreter stands in for the one that actions/setup-python puts on the path.
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": os.defpath,
         "HOME": str(folder),
         **{name: value for name, value in variables.items() if name != "GITHUB_TOKEN"},
         **{name: expand(value) for name, value in step["env"].items()},
@@ -80,6 +79,11 @@ def test_inputs_that_keep_it_from_writing(installed, github, tmp_path, inputs, c
     result = run_step(ANSWER, tmp_path, installed | github.open(*VAGUE), inputs)
     assert (result.returncode, github.writes) == (code, [])
     assert output in result.stdout + result.stderr
+
+
+def test_the_callers_python_stays_on_its_path():
+    assert SET_UP_PYTHON["with"]["update-environment"] is False
+    assert "GITHUB_PATH" not in INSTALL["run"] + ANSWER["run"]
 
 
 def test_no_expression_stands_in_a_script():
