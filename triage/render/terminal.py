@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from triage.render import wording
-from triage.render.screen import Screen, clipped
+from triage.render.screen import PLAIN_WIDTH, Screen, cells, clipped, wrapped
 from triage.report import Evidence, Group, RankedCause, Remedy, Report
 
 MOST_ROWS = 7
 MARGIN = 12
-LONGEST_PLACE = 28
+SHARE_OF_PLACE = 0.35  # of the width, for a file's path
 WORTH_A_FIX = 0.15
 # A logger's date, level and source would fill the room that the message needs.
 _PREAMBLE = re.compile(
@@ -29,7 +29,7 @@ def render_terminal(report: Report, screen: Screen | None = None, verbose: bool 
     for note in report.notes:
         screen.wrap(note, "  ")
     if report.causes and report.last_line and (verbose or not report.groups):
-        _quote(screen, report.last_line, "  Last line ")
+        _quote(screen, report.last_line, "  Last line ", verbose)
     screen.add()
     causes = list(report.causes) if verbose else wording.leading_causes(report)
     for number, cause in enumerate(causes, 1):
@@ -46,22 +46,23 @@ def _groups(screen: Screen, report: Report, verbose: bool) -> None:
     crowd = max(rows, key=lambda row: row[1].count * (row[0] == 1), default=None)
     if crowd and crowd not in shown:
         shown[-1] = crowd
-    labels = [clipped("  " * depth + group.label, 26) for depth, group in shown]
+    labels = [clipped("  " * depth + group.label, screen.width // 3) for depth, group in shown]
     left = max(map(len, labels), default=0) + 2
     middle = max((len(group.doing) for _, group in shown), default=0) + 2
     for label, (depth, group) in zip(labels, shown, strict=True):
         head = screen.paint(label.ljust(left), "red" if group.suspect else "")
-        if left + middle + len(group.where) <= screen.width:
+        if left + middle + cells(group.where) <= screen.width:
             screen.add(head + group.doing.ljust(middle) + screen.paint(group.where, "cyan"))
         else:
-            screen.add(head + clipped(group.doing, screen.width - left))
-            screen.clip(group.where, " " * (left + 2), "cyan")
+            for number, part in enumerate(wrapped(group.doing, screen.width - left)):
+                screen.add((" " * left if number else head) + part)
+            screen.clip(group.where, " " * (left + 2), "cyan", rows=2)
         if verbose:
-            screen.clip(_place(group.evidence), " " * (left + 2), "dim")
+            screen.clip(_place(screen, group.evidence), " " * (left + 2), "dim")
             for frame in group.stack:
                 screen.clip(frame, " " * (left + 2), "dim")
         elif group.source and (group.suspect or depth > 1 or len(report.groups) == 1):
-            screen.clip(group.source, " " * (left + 2) + "> ")
+            screen.clip(group.source, " " * (left + 2) + "> ", rows=1 + screen.narrow)
     if len(rows) > len(shown):
         screen.clip(f"and {len(rows) - len(shown)} more places; -v shows them", "  ", "dim")
 
@@ -75,27 +76,29 @@ def _flatten(group: Group, depth: int) -> list[tuple[int, Group]]:
 
 def _cause(screen: Screen, report: Report, cause: RankedCause, number: int, verbose: bool) -> None:
     odds = wording.likelihood(report, cause)
-    room = screen.width - len(odds) - 2
-    title = clipped(f"{number}. {cause.title}", room).ljust(room + 2)
+    room = screen.prose_width - len(odds) - 2
+    title, *rest = wrapped(f"{number}. {cause.title}", room)
+    style = "bold" if number == 1 else ""
     colour = "green" if odds.startswith("likely") else "dim"
-    screen.add(screen.paint(title, "bold" if number == 1 else "") + screen.paint(odds, colour))
+    screen.add(screen.paint(title.ljust(room + 2), style) + screen.paint(odds, colour))
+    screen.wrap(" ".join(rest), "   ", style)
     if number > 1 and not verbose:
         if cause.probability >= WORTH_A_FIX and cause.fixes:
-            screen.clip(cause.fixes[0].title, _head("Fix"))
+            screen.wrap(cause.fixes[0].title, _head("Fix"))
         return
     if verbose:
         screen.wrap(cause.summary, _head("Why"))
     for order, (signature, line) in enumerate(wording.cause_evidence(report, cause)):
         if order < 2 or verbose:
-            screen.clip(signature.title, _head("" if order else "Seen"))
+            screen.wrap(signature.title, _head("" if order else "Seen"))
             if line and (
                 verbose or not order or (signature.role != "context" and not report.groups)
             ):
-                _quote(screen, line, _head(""), "dim")
+                _quote(screen, line, _head(""), verbose, "dim")
     screen.wrap(cause.confirm, _head("Confirm"))
     for order, fix in enumerate(cause.fixes if verbose else cause.fixes[:2]):
         _fix(screen, fix, "Or" if order else "Fix", verbose or not order)
-    screen.clip(f"triage explain {cause.id}", _head("More"), "cyan")
+    screen.wrap(f"triage explain {cause.id}", _head("More"), "cyan")
     if verbose:
         screen.add()
 
@@ -132,8 +135,8 @@ def _harmless(screen: Screen, report: Report, verbose: bool) -> None:
         screen.add()
         screen.wrap("Not the cause" if report.causes else "Safe to ignore", style="bold")
     for signature in signatures if verbose else signatures[:3]:
-        where = "".join(f"{_place(line)}  " for line in signature.evidence[:1])
-        screen.clip(signature.title, f"   {where}")
+        where = "".join(f"{_place(screen, line)}  " for line in signature.evidence[:1])
+        screen.clip(where + signature.title, "   ", rows=1 + screen.narrow)
         if verbose:
             screen.wrap(signature.summary, "     ", "dim")
     if signatures[3:] and not verbose:
@@ -156,18 +159,20 @@ def _footnotes(screen: Screen, report: Report, verbose: bool) -> None:
             screen.wrap(f"and {len(items) - 3} more; -v shows them", f"{label}: ", "dim")
 
 
-def _quote(screen: Screen, evidence: Evidence, head: str, style: str = "") -> None:
-    where, text = _place(evidence), evidence.text
-    if len(head) + len(where) + len(text) + 2 > screen.width:
+def _quote(screen: Screen, evidence: Evidence, head: str, verbose: bool, style: str = "") -> None:
+    where, text = _place(screen, evidence), evidence.text
+    if len(head) + cells(where + text) + 2 > screen.width:
         text = _PREAMBLE.sub("...", text, count=1)
-    screen.clip(f"{where}  {text}", head, style)
+    # At the usual width, one row a quote keeps the report on one screen.
+    rows = 1 if screen.width == PLAIN_WIDTH else 4 if screen.narrow else 3
+    screen.clip(f"{where}  {text}", head, style, len(text) + 2 if verbose else rows)
 
 
-def _place(evidence: Evidence) -> str:
+def _place(screen: Screen, evidence: Evidence) -> str:
     """Drop leading folders from a long path; the other formats give it whole."""
     parts = wording.place(evidence).split("/")
     kept = len(parts)
-    while kept > 1 and len("/".join(parts[-kept:])) > LONGEST_PLACE:
+    while kept > 1 and len("/".join(parts[-kept:])) > screen.width * SHARE_OF_PLACE:
         kept -= 1
     return "/".join(parts if kept == len(parts) else ["...", *parts[-kept:]])
 
