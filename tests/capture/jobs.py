@@ -9,6 +9,8 @@ import time
 
 import psutil
 
+from triage.read.inputs import read_inputs
+
 TRIAGE = [sys.executable, "-m", "triage"]
 QUICK = ["--interval", "0.3"]
 
@@ -91,6 +93,14 @@ def text_in(bundle, ending=""):
     with tarfile.open(bundle) as archive:
         members = [member for member in archive if member.name.endswith(ending)]
         return "".join(archive.extractfile(member).read().decode() for member in members)
+
+
+def measured(bundle, kind):
+    return [each for each in read_inputs([bundle]).measurements if each.kind == kind]
+
+
+def progress(bundle):
+    return {each.value for each in measured(bundle, "progress")}
 
 
 def symptoms(report):

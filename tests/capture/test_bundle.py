@@ -54,8 +54,8 @@ def test_evidence_cites_the_line_of_the_file_in_the_bundle():
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(InputError, match=r"job\.tar\.gz: is a bundle of format 2.*upgrade"):
-        diagnose(files=with_manifest(format=2))
+    with pytest.raises(InputError, match=r"job\.tar\.gz: is a bundle of format 3.*upgrade"):
+        diagnose(files=with_manifest(format=3))
 
 
 def test_a_damaged_manifest_is_named():

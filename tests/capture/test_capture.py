@@ -13,6 +13,8 @@ from tests.capture.jobs import (
     TRIAGE,
     capture,
     gone,
+    measured,
+    progress,
     ranks_command,
     ready,
     script,
@@ -93,7 +95,7 @@ def test_notices_that_every_rank_takes_steps(project, start, other, steps):
         job = start(ranks_command([0, 1], blocked=0), stdout=log)
     ready(project, 0, 1)
     capture(project, job.pid)
-    assert ("took steps" in text_in(project / "job.tar.gz", "findings.txt")) == steps
+    assert ("steps" in progress(project / "job.tar.gz")) == steps
 
 
 @needs_root
@@ -170,7 +172,8 @@ def test_native_frames_show_a_lock_and_other_children_are_described(project, sta
     job = start(script(project, source))
     ready(project)
     assert capture(project, job.pid)["groups"][0]["activity"] == "lock"
-    assert "cat, waits to read standard input" in text_in(project / "job.tar.gz", "findings.txt")
+    waits = [each.at.text for each in measured(project / "job.tar.gz", "kernel-wait")]
+    assert waits[-1].endswith(", cat, waits to read standard input")
 
 
 def test_follows_the_output_through_tee(project, start):

@@ -29,7 +29,10 @@ def test_nvidia_smi_is_kept_and_its_silence_is_a_finding(tmp_path, monkeypatch):
         assert machine.inspect(os.getpid(), time.time(), tools).gpus == "a table\n"
         stand_in.write_text("#!/bin/sh\nsleep 600")
         monkeypatch.setattr(machine, "TOOL_SECONDS", 0.1)
-        assert "gave no answer" in machine.inspect(os.getpid(), time.time(), tools).findings[-1]
+        assert (
+            machine.inspect(os.getpid(), time.time(), tools).measurements[-1]["kind"]
+            == "gpu-unresponsive"
+        )
 
 
 def test_a_read_that_blocks_is_given_up(tmp_path):

@@ -9,7 +9,7 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.capture.jobs import TRIAGE, gone, ranks_command, ready, script, text_in, triage, until
+from tests.capture.jobs import TRIAGE, gone, progress, ranks_command, ready, script, triage, until
 from triage import diagnose
 
 RUN = [*TRIAGE, "run"]
@@ -288,4 +288,4 @@ def test_a_worker_that_is_idle_at_every_look_can_still_show_progress(project, st
     _, errors = watched(project, start, script(project, source), "--kill", "-o", "kept")
     until(lambda: "left running" in errors() or "Ending" in errors())
     assert "left running" in errors()
-    assert "finished batches" in text_in(next((project / "kept").iterdir()), "findings.txt")
+    assert "batches" in progress(project / "kept")

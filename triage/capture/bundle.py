@@ -17,6 +17,7 @@ from triage.capture.logs import Log
 from triage.capture.machine import Machine, limits
 from triage.capture.model import Member
 from triage.read import bundle as layout
+from triage.read.measurements import Record
 from triage.read.model import Frame
 from triage.safe_text import shareable
 from triage.version import __version__
@@ -36,18 +37,14 @@ class Bundle:
     files: dict[str, str] = field(default_factory=dict)
 
     def add_node(
-        self, host: str, members: list[Member], machine: Machine, findings: Iterable[str]
+        self, host: str, members: list[Member], machine: Machine, measurements: Iterable[Record]
     ) -> None:
-        usage = {
-            name: {"used": used, "total": total} for name, (used, total) in machine.usage.items()
-        }
         files = {
             layout.PROCESSES: _json_lines(map(_process, members)),
             layout.STACKS: _json_lines(_stacks(members)),
-            layout.FINDINGS: _masked([*findings, *machine.findings]),
+            layout.MEASUREMENTS: _json_lines([*measurements, *machine.measurements]),
             layout.KERNEL: _masked(machine.kernel),
             layout.GPUS: _masked(machine.gpus.splitlines()),
-            "usage.json": json.dumps(usage, indent=2) + "\n",
         }
         self._add_folder(host, files)
 
@@ -135,7 +132,7 @@ def _process(member: Member) -> dict[str, object]:
         "command": shareable(" ".join(member.command))[:_LONGEST_COMMAND],
         "state": member.state,
         "cpu_percent": member.cpu_percent,
-        "wait": shareable(member.wait.words) or None,
+        "wait": member.wait.record if member.wait.kind else None,
         "problem": member.problem or None,
         "native_from": member.native_from,
         "limits": limits(member.pid),

@@ -1,4 +1,4 @@
-"""The state of the machine, as the job sees it. A healthy one yields no finding."""
+"""The state of the machine, as the job sees it."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from triage.capture.timeouts import Tools, text_of, within
+from triage.read.measurements import Record
 
-MB = 2**20
 TOOL_SECONDS = 8
 RECENT_SECONDS = 3600
 MOST_KERNEL_LINES = 60
-NEARLY_ALL = 0.97
 
 _RELEVANT = re.compile(
     r"NVRM: (?!loading)|[Oo]ut of memory: Kill|oom-kill:|nfs: server|Lustre(?:Error)?: |ceph: mds"
@@ -31,31 +30,30 @@ _CGROUPS = (
 
 @dataclass
 class Machine:
-    usage: dict[str, tuple[int, int]] = field(default_factory=dict)  # bytes used, and in all
     kernel: list[str] = field(default_factory=list)
     gpus: str = ""
-    findings: list[str] = field(default_factory=list)
+    measurements: list[Record] = field(default_factory=list)
 
 
 def inspect(pid: int, since: float, tools: Tools) -> Machine:
     """`pid` gives the view of mounts and limits, and `since` is when the job started."""
     machine = Machine(kernel=_kernel_messages(tools, since))
     measured = {
-        "/dev/shm": _space(f"/proc/{pid}/root/dev/shm") or _space("/dev/shm"),
-        "working folder's disk": _space(f"/proc/{pid}/cwd"),
+        "shm": _space(f"/proc/{pid}/root/dev/shm") or _space("/dev/shm"),
+        "disk": _space(f"/proc/{pid}/cwd"),
         "memory": _memory(),
-        "cgroup's memory": max(_cgroup_memory(pid), key=lambda m: m[0] / m[1], default=None),
+        "cgroup": max(_cgroup_memory(pid), key=lambda m: m[0] / m[1], default=None),
     }
-    machine.usage = {name: usage for name, usage in measured.items() if usage}
-    for name, (used, total) in machine.usage.items():
-        # A large disk is often nearly full, with room to spare.
-        if used >= NEARLY_ALL * total and ("disk" not in name or total - used < 16 * MB):
-            machine.findings.append(f"{name} is used up: {used // MB} of {total // MB} MB")
+    machine.measurements += [
+        {"kind": "usage", "resource": resource, "used": usage[0], "total": usage[1]}
+        for resource, usage in measured.items()
+        if usage
+    ]
     if shutil.which("nvidia-smi"):
         outcome = tools.run(["nvidia-smi"], TOOL_SECONDS * 3)
         machine.gpus = outcome.output + outcome.errors
         if outcome.code is None:
-            machine.findings.append(f"nvidia-smi gave no answer in {TOOL_SECONDS * 3} s")
+            machine.measurements.append({"kind": "gpu-unresponsive", "value": TOOL_SECONDS * 3})
     return machine
 
 

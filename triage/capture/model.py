@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from triage.read.measurements import Record
 from triage.read.model import Thread
 
 
@@ -13,7 +14,15 @@ class Wait(NamedTuple):
     """What a main thread sleeps on in the kernel."""
 
     kind: str = ""
-    words: str = ""  # completes "process 12 ..."
+    details: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, kind: str, **details: str) -> Wait:
+        return cls(kind, tuple(details.items()))
+
+    @property
+    def record(self) -> Record:
+        return {"kind": "kernel-wait", "value": self.kind, **dict(self.details)}
 
 
 class Sample(NamedTuple):

@@ -5,13 +5,11 @@ from __future__ import annotations
 from triage.capture.model import Member
 from triage.capture.ranks import has_other_nodes
 from triage.capture.stacks import is_bystander
+from triage.capture.vocabulary import means
 from triage.job.frames import FrameReader, StackTrace
 
 BUSY_PERCENT = 10
 BUSY_BYTES = 256 * 2**10
-_CLIENTS = ("srun", "ssh", "pdsh", "docker", "podman", "kubectl")
-_SHELLS = ("sh", "bash", "dash", "zsh")
-_WAITS_FOR_THREADS = ("thread-wait", "queue-get", "pool-wait")
 
 
 def sign_of_life(members: list[Member], reader: FrameReader) -> str:
@@ -25,7 +23,7 @@ def sign_of_life(members: list[Member], reader: FrameReader) -> str:
 def work_elsewhere(members: list[Member], reader: FrameReader) -> str:
     """Why these processes alone cannot show that the job stands still; empty if they can."""
     for member in members:
-        if member.program in _CLIENTS:
+        if means("remote-client", member.program):
             return f"{member.name}, {member.program}, runs its work where it cannot be seen"
     traces = [reader.read(m.main_threads[-1]) for m in members if m.stacks]
     waits = [each.activity.needs_peers for each in traces if not is_bystander(each)]
@@ -57,7 +55,8 @@ def all_ranks_step(members: list[Member], reader: FrameReader) -> bool:
 
 def main_thread_prints(waiting: list[Member]) -> bool:
     """Whether output comes from a loop of the job, and not from a heartbeat beside it."""
-    authors = (m for m in waiting if m.python or m.program in _SHELLS)  # others only pass it on
+    # Other programs only pass it on.
+    authors = (m for m in waiting if m.python or means("shell", m.program))
     return any(member.samples[0].written != member.samples[-1].written for member in authors)
 
 
@@ -90,7 +89,7 @@ def _sign(member: Member, reader: FrameReader) -> str:
         return "moved between the dumps"
     if (
         rounds
-        and rounds[0].activity.name in _WAITS_FOR_THREADS
+        and means("waits-for-threads", rounds[0].activity.name)
         and _other_threads_moved(member, reader)
     ):
         return "has a thread that moved between the dumps"

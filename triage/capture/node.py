@@ -12,8 +12,8 @@ from functools import partial
 from triage.api import load_knowledge
 from triage.capture import machine, processes, stacks
 from triage.capture.bundle import Bundle, Capture, host_name
-from triage.capture.findings import findings
 from triage.capture.logs import Log, job_logs
+from triage.capture.measure import measure
 from triage.capture.model import Member
 from triage.capture.motion import (
     all_ranks_step,
@@ -28,10 +28,9 @@ from triage.capture.spy import DENIED, Spy, find_py_spy, how_to_allow_tracing
 from triage.capture.timeouts import Tools
 from triage.errors import InputError
 from triage.job.frames import FrameReader
+from triage.read.measurements import words_of
 
 NO_PY_SPY = "no stacks were read, since py-spy is missing: install hang-triage[capture]"
-FLOWING = "the workers of every rank here finished batches during the capture"
-STEPPING = "the ranks here took steps during the capture, and the log advanced"
 DUMPS_AT_ONCE = min(16, 2 * (os.cpu_count() or 1))
 MOST_NAMED = 8
 
@@ -70,14 +69,14 @@ def capture(
     life = sign_of_life(members, reader) or (work_elsewhere(members, reader) if alone else "")
     logs = _logs(members, since)
     advanced = any(ends_in_news(a.text, b.text) for a, b in zip(earlier, logs, strict=False))
-    flowing = [FLOWING] * batches_flow(members, reader)
-    flowing += [STEPPING] * (advanced and all_ranks_step(members, reader))
-    for member in members:
-        stacks.add_kernel_frame(member)
+    flowing = ["batches"] * batches_flow(members, reader)
+    flowing += ["steps"] * (advanced and all_ranks_step(members, reader))
+    measurements = list(measure(members, waiting))
+    measurements += [{"kind": "progress", "value": each} for each in flowing]
 
     host = host_name()
     bundle = Bundle(notes=list(_notes(members, host)) + [NO_PY_SPY] * (not spy))
-    bundle.add_node(host, members, found, [*findings(members, waiting), *flowing])
+    bundle.add_node(host, members, found, measurements)
     for log in logs:
         bundle.add_log(log)
     return Capture(bundle, life, list(_advice(members, alone)), main_thread_prints(waiting))
@@ -150,7 +149,8 @@ def _advice(members: list[Member], alone: bool) -> Iterator[str]:
         yield from how_to_allow_tracing()
         yield "Without stacks, /proc shows:"
         for member in [member for member in members if not member.stacks][: 4 * MOST_NAMED]:
-            facts = [f"state {member.state}", f"{member.cpu_percent}% CPU", member.wait.words]
+            wait = words_of(member.wait.record).strip()
+            facts = [f"state {member.state}", f"{member.cpu_percent}% CPU", wait]
             yield f"  {member.name}: {', '.join(filter(None, facts))}"
     ranks = {member.rank for member in members} - {None}
     if alone and ranks and len(ranks) < (size := world_size(members) or 0):

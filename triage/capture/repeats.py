@@ -5,30 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from triage.capture.vocabulary import means, without
+
 REMEMBERED = 4096  # lines; every rank of a large job may repeat its own
 MOST_NEW = 256  # lines in one read, which bounds the cost of a talkative job
 LONGEST_LINE = 1000
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-# What changes while a job stands still. Any other number may be a count of work done.
-_INCIDENTAL = re.compile(
-    r"""(?ix)
-      \d+:\d\d(?::\d\d)?(?:[.,]\d+)? | \b1\d{9}\.\d+ | ^\[\ *\d+\.\d+\]  # clocks
-    # durations and rates
-    | (?<![\d.]) (?:\d+(?:\.\d+)?|\?) \ ?
-      (?: (?:(?-i:[mun]?s|m|h)|secs?|seconds?|min(?:ute)?s?|hours?) (?:/[a-z]+)? (?![a-z])
-        | [a-z]+/s\b )
-    | \b(?:attempt|retry|retries|try|tries|pid|elapsed|waited) [\ :=\#]+ \d+(?:\.\d+)?
-    | (?:PoolWorker|Process|Thread)-\d+ | \b0x[0-9a-f]+
-    | [\u2800-\u28ff] | (?<!\S)[-\\|/](?!\S) | \.{2,} | \.$  # spinners
-    """
-)
-_WAITING = re.compile(r"(?i)\b(?:waiting|retry(?:ing)?|trying again|timed out|not acquired)\b")
-_FAILING = re.compile(
-    r"Traceback \(most|\wError\b"
-    r"|(?i:\b(?:failed|cannot|unable|refused|not ready|busy|lock(?:ed)?)\b)"
-)
-_BAR = re.compile(r"(?:%\||[━█#=]{3}).*\b\d+/\d+\b")
 
 
 class Repetition(NamedTuple):
@@ -65,11 +48,11 @@ class Repeats:
 
     def since(self, moment: float) -> Repetition:
         lines = [gist for gist, again in self._seen.items() if again > moment]
-        bars = set(filter(_BAR.search, lines))
+        bars = {line for line in lines if means("counting-bar", line)}
         # Several states of one bar are a loop that goes round, as over short epochs.
         frozen = len({re.sub(r"[\W\d]", "", bar) for bar in bars}) == len(bars)
-        waits = [frozen if line in bars else bool(_WAITING.search(line)) for line in lines]
-        troubled = any(waits) or any(map(_FAILING.search, lines))
+        waits = [frozen if line in bars else means("tells-of-wait", line) for line in lines]
+        troubled = any(waits) or any(means("tells-of-failure", line) for line in lines)
         return Repetition(troubled, bool(waits) and all(waits))
 
 
@@ -81,4 +64,4 @@ def ends_in_news(earlier: str, later: str) -> bool:
 
 def _gist(line: str) -> str:
     text = _ESCAPES.sub("", line[-LONGEST_LINE:])
-    return " ".join(_INCIDENTAL.sub("", text).split())
+    return " ".join(without("incidental", text).split())

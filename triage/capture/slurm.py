@@ -19,6 +19,7 @@ from triage.capture.processes import describe, tree
 from triage.capture.timeouts import Outcome, Tools
 from triage.errors import InputError
 from triage.read.bundle import LOGS
+from triage.read.measurements import Record
 from triage.safe_text import shareable
 
 NODES_AT_ONCE = 64
@@ -53,8 +54,9 @@ def capture_job(
     bundle.notes += failures
     doubts = [answer.sign_of_life for answer in answers] + failures
     if not answers:
+        nothing: Record = {"kind": "no-stacks", "value": "no-node", "job": f"Slurm job {job}"}
         doubts.append(f"no node of Slurm job {job} was captured")
-        bundle.add_node(host_name(), [], Machine(), doubts)
+        bundle.add_node(host_name(), [], Machine(), [nothing])
     if not any(path.startswith(f"{LOGS}/") for path in bundle.files):
         for path in sorted({fields.get("StdOut", ""), fields.get("StdErr", "")}):
             if log := tail_of(path, os.path.basename(path)):
@@ -71,7 +73,7 @@ def answer_for_this_node(job: str, tools: Tools, interval: float, rounds: int) -
         taken = capture([member.pid for member in members], tools, interval, rounds, alone=False)
     else:
         taken = Capture(Bundle(notes=[f"no process of the job runs on {host}"]), "", [])
-        taken.bundle.add_node(host, [], Machine(), ["processes of the job on this node: 0"])
+        taken.bundle.add_node(host, [], Machine(), [{"kind": "process-count", "value": 0}])
     return f"\n{_ANSWER}{json.dumps([asdict(taken.bundle), *taken[1:]])}"
 
 

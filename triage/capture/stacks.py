@@ -10,9 +10,8 @@ from triage.capture.model import Member
 from triage.capture.processes import can_be_paused
 from triage.capture.spy import DENIED, Spy, Unreadable
 from triage.job.frames import FrameReader, StackTrace
-from triage.read.model import Frame, Line, Thread
+from triage.read.model import Thread
 
-KERNEL = "[kernel]"
 MOST_NATIVE_DUMPS = 6  # each spends a second of CPU on PyTorch's symbols
 DEEPEST_NATIVE = 40
 
@@ -76,10 +75,3 @@ def add_native_frames(spy: Spy, group: list[Member]) -> None:
             member.native_from = sample.pid
             for thread in member.main_threads:
                 thread.frames[:0] = native
-
-
-def add_kernel_frame(member: Member) -> None:
-    """The kernel's wait becomes the innermost frame, where the vocabulary gives it a meaning."""
-    if member.wait.kind:
-        for thread in member.main_threads:
-            thread.frames.insert(0, Frame(member.wait.kind, KERNEL, None, Line("", 0, ""), True))

@@ -7,16 +7,17 @@ import re
 
 from triage.capture.model import Wait
 from triage.capture.timeouts import text_of
+from triage.safe_text import shareable
 
 _NETWORK_STORAGE = re.compile(r"nfs|rpc_wait|fuse_|request_wait_answer|ptlrpc|cl_sync|ceph|cifs")
 _TERMINAL = re.compile(r"/dev/(?:pts/|tty|console)")
 _PLAIN = (
-    ("futex", Wait("futex", "waits on a futex")),
-    ("nanosleep", Wait("sleep", "sleeps on a timer")),
-    ("do_wait", Wait("child", "waits for a child process")),
-    ("wait_for_partner", Wait("pipe-read", "waits for the other end of a named pipe")),
-    ("poll", Wait("poll", "waits in poll or select")),
-    ("select", Wait("poll", "waits in poll or select")),
+    ("futex", Wait("futex")),
+    ("nanosleep", Wait("sleep")),
+    ("do_wait", Wait("child")),
+    ("wait_for_partner", Wait.of("pipe-read", pipe="named")),
+    ("poll", Wait("poll")),
+    ("select", Wait("poll")),
 )
 
 
@@ -25,9 +26,9 @@ def kernel_wait(pid: int, state: str) -> Wait:
         return Wait()
     function = text_of(f"/proc/{pid}/wchan").strip().lstrip("0")
     if _NETWORK_STORAGE.search(function):
-        return Wait("storage", f"waits for a network or FUSE file system, in {function}")
+        return Wait.of("storage", function=function)
     if state == "D":
-        return Wait("uninterruptible", f"sleeps uninterruptibly in {function or 'the kernel'}")
+        return Wait.of("uninterruptible", function=function or "the kernel")
     if "lock" in function and (lock := _file_lock(pid)):
         return lock
     for word, wait in _PLAIN:
@@ -61,16 +62,16 @@ def _on_descriptor(pid: int, function: str) -> Wait:
     target = open_file(pid, descriptor)
     terminal = _TERMINAL.match(target)
     if descriptor in (1, 2) and ("pipe_write" in function or terminal):
-        return Wait("output", "is blocked writing its output, which nothing reads")
+        return Wait("output")
     if "pipe_write" in function:
-        return Wait("pipe-write", "is blocked writing to a full pipe")
+        return Wait("pipe-write")
     if terminal or "tty_read" in function:
-        return Wait("terminal", "waits for input from a terminal")
+        return Wait("terminal")
     if "pipe_read" in function:
-        return Wait("pipe-read", f"waits to read {'a pipe' if descriptor else 'standard input'}")
+        return Wait("pipe-read") if descriptor else Wait.of("pipe-read", pipe="stdin")
     if target.startswith("socket:"):
-        return Wait("socket", "waits on a socket")
-    return Wait("other", f"sleeps in {function}") if function else Wait()
+        return Wait("socket")
+    return Wait.of("other", function=function) if function else Wait()
 
 
 def _file_lock(pid: int) -> Wait | None:
@@ -83,5 +84,5 @@ def _file_lock(pid: int) -> Wait | None:
             holder = owner
         elif int(owner) == pid:
             path = open_file(pid, _first_argument(pid)) or "a file"
-            return Wait("file-lock", f"waits for a file lock on {path}, held by process {holder}")
+            return Wait.of("file-lock", path=shareable(path), holder=holder)
     return None

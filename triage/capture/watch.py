@@ -23,6 +23,7 @@ from triage.capture.signals import Forwarder
 from triage.capture.timeouts import Tools
 from triage.capture.transcript import Stall, Transcript
 from triage.errors import TriageError
+from triage.read.measurements import Record, words_of
 from triage.report import Report
 from triage.safe_text import shareable
 
@@ -107,13 +108,14 @@ class Watch:
         self._resumed = time.monotonic()
 
     def explain_exit(self, code: int, started: float) -> None:
-        name = f"signal {signal.strsignal(-code)!r} ({-code})" if code < 0 else f"status {code}"
-        ending = f"the command ended with {name}"
+        ending: Record = {"kind": "command-ended", "value": code}
+        if code < 0:
+            ending |= {"by": "signal", "signal": -code, "name": repr(signal.strsignal(-code))}
         with self._harmless(), Tools() as tools:
             bundle = Bundle()
             bundle.add_log(self._transcript.log())
             bundle.add_node(host_name(), [], machine.inspect(os.getpid(), started, tools), [ending])
-            self._say(f"T{ending[1:]}.")
+            self._say(f"T{words_of(ending)[1:]}.")
             self._tell(bundle, stalled=False)
 
     def _watch(self) -> None:
@@ -162,7 +164,8 @@ class Watch:
         bundle.add_log(self._transcript.log())
         if find_spec("psutil") is None:
             bundle.notes.append(NO_PSUTIL)
-            bundle.add_node(host_name(), [], machine.Machine(), ["the output has paused"])
+            unread: Record = {"kind": "no-stacks", "value": "psutil-missing"}
+            bundle.add_node(host_name(), [], machine.Machine(), [unread])
             return Capture(bundle, "without psutil, nothing shows that it stands still", [])
 
         from triage.capture.node import capture

@@ -41,6 +41,14 @@ ASKED_NOT_SEARCHED = (
     "rank-variable",
     "unfinished",
     "boilerplate",
+    # watching.yaml
+    "incidental",
+    "tells-of-wait",
+    "tells-of-failure",
+    "counting-bar",
+    "remote-client",
+    "shell",
+    "waits-for-threads",
     *(f"{kind}-operation" for kind in OPERATION_KINDS),
 )
 

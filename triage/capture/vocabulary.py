@@ -1,0 +1,31 @@
+"""Ask signatures/vocabulary/watching.yaml what a line or a name means."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from triage.api import load_knowledge
+from triage.knowledge.vocabulary import Vocabulary
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return load_knowledge().vocabulary
+
+
+def means(meaning: str, text: str) -> bool:
+    return any(
+        rule.pattern.search(text) and not (rule.unless and rule.unless.search(text))
+        for rule in vocabulary().lines[meaning]
+    )
+
+
+def without(meaning: str, text: str) -> str:
+    """The text, less each part that has this meaning."""
+    return _any_of(meaning).sub("", text)
+
+
+@cache
+def _any_of(meaning: str) -> re.Pattern[str]:
+    return re.compile("|".join(rule.pattern.source for rule in vocabulary().lines[meaning]))
