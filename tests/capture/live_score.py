@@ -19,7 +19,7 @@ from pathlib import Path
 from triage import diagnose
 from triage.capture.watch import KILLED
 from triage.lab import LabError, end_job, load_scenario, load_scenarios, prepare
-from triage.lab.job import Job
+from triage.lab.run import ScenarioRun
 
 TRIAGE = [sys.executable, "-P", "-m", "triage"]
 STALL_AFTER, QUIET, LIMIT = 12, 2, 150
@@ -44,7 +44,7 @@ def run_live(scenario, kept, python):
                 stderr=log,
                 start_new_session=True,
             )
-        job = Job(scenario, launch, process, folder, time.monotonic() + LIMIT)
+        job = ScenarioRun(scenario, launch, process, folder, time.monotonic() + LIMIT)
         try:
             if scenario.outcome in ("hangs", "runs"):
                 result["capture_seconds"] = capture(job, kept)

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from triage.lab import LabError, load_scenario
-from triage.lab.recorder import Patience, record
+from triage.lab.recorder import Timeouts, record
 
 pytestmark = pytest.mark.usefixtures("namespaces")
 
-PATIENCE = Patience(quiet=0.5, limit=60)
+TIMEOUTS = Timeouts(quiet=0.5, limit=60)
 DEADLOCK = """\
 import faulthandler, signal, threading
 faulthandler.register(signal.SIGUSR1)
@@ -30,9 +30,9 @@ def fix(old, new):
 
 @pytest.fixture
 def record_toy(write_scenario, tmp_path):
-    def run(script, toml, patience=PATIENCE):
+    def run(script, toml, timeouts=TIMEOUTS):
         scenario = load_scenario("toy", write_scenario(script, toml))
-        folder = record(scenario, tmp_path / "cases", patience)
+        folder = record(scenario, tmp_path / "cases", timeouts)
         case = json.loads((folder / "case.json").read_text())
         return case, (folder / "input" / "train.log").read_text()
 
@@ -78,7 +78,7 @@ def test_a_run_that_breaks_its_promise_is_not_recorded(record_toy, tmp_path, scr
 
 def test_silent_work_is_not_a_hang(record_toy):
     with pytest.raises(LabError, match="ran out of time"):
-        record_toy("print('started')\nwhile True: pass", HANGS, Patience(quiet=1, limit=2))
+        record_toy("print('started')\nwhile True: pass", HANGS, Timeouts(quiet=1, limit=2))
 
 
 def test_a_healthy_job_seen_mid_run_is_marked_as_still_running(record_toy):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from triage.lab import load_scenario, load_scenarios, prepare
-from triage.lab.recorder import Patience, labels, verify
+from triage.lab.recorder import Timeouts, labels, verify
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 SCENARIOS = load_scenarios(CORPUS / "scenarios")
@@ -53,6 +53,6 @@ def test_the_recording_holds_only_stand_in_paths(scenario):
     ],
 )
 def test_a_scenario_reproduces_live(name, expected):
-    files = verify(load_scenario(name, CORPUS / "scenarios"), Patience())
+    files = verify(load_scenario(name, CORPUS / "scenarios"), Timeouts())
     for file, text in expected.items():
         assert text in files[file]

@@ -1,4 +1,4 @@
-"""Runs small jobs that really hang, and records what their owner would have seen."""
+"""Runs small jobs that hang, fail or work, and records their logs and dumps as cases."""
 
 from .launch import Launch, prepare
 from .processes import end_job

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from .recorder import Patience, record, verify
+from .recorder import Timeouts, record, verify
 from .scenario import DEFAULT_FOLDER, LabError, load_scenario, load_scenarios
 
 
@@ -15,10 +15,10 @@ def build_parser() -> argparse.ArgumentParser:
     running = argparse.ArgumentParser(add_help=False, parents=[common])
     running.add_argument("names", nargs="+", metavar="NAME")
     running.add_argument(
-        "--quiet", type=float, default=Patience.quiet, help="seconds of silence that are a hang"
+        "--quiet", type=float, default=Timeouts.quiet, help="seconds of silence that are a hang"
     )
     running.add_argument(
-        "--limit", type=float, default=Patience.limit, help="seconds that one run may take"
+        "--limit", type=float, default=Timeouts.limit, help="seconds that one run may take"
     )
     parser = argparse.ArgumentParser(prog="python -m triage.lab", description="Run real hangs.")
     commands = parser.add_subparsers(dest="action", required=True)
@@ -35,14 +35,14 @@ def run(args: argparse.Namespace) -> int:
             causes = ", ".join(scenario.causes) or "healthy"
             print(f"{scenario.name:34} {scenario.outcome:9} {scenario.world_size}  {causes}")
         return 0
-    patience = Patience(args.quiet, args.limit)
+    timeouts = Timeouts(args.quiet, args.limit)
     status = 0
     for scenario in [load_scenario(name, args.scenarios) for name in args.names]:
         try:
             if args.action == "record":
-                record(scenario, args.cases, patience)
+                record(scenario, args.cases, timeouts)
             else:
-                verify(scenario, patience)
+                verify(scenario, timeouts)
         except LabError as error:
             print(error, file=sys.stderr)
             status = 1

@@ -1,4 +1,4 @@
-"""Furnishes fresh network, mount and host-name namespaces, then becomes the job.
+"""Sets up new network, mount and host-name namespaces, then execs its arguments.
 
 PyTorch's store listens on every interface, whatever address it is given. Here loopback is
 the only one, and every port is free.
@@ -21,7 +21,8 @@ SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 
 
-def cover(path: str, text: str) -> None:
+def mount_text(path: str, text: str) -> None:
+    """Make `path` read as `text` in this mount namespace."""
     with tempfile.NamedTemporaryFile("w", delete=False) as file:
         file.write(text)
     subprocess.run(["mount", "--bind", file.name, path], check=True)
@@ -35,8 +36,8 @@ def main() -> None:
             sys.exit("enter.py: not in new namespaces; start jobs through triage.lab.prepare")
         fcntl.ioctl(handle, SIOCSIFFLAGS, REQUEST.pack(b"lo", IFF_UP))
     socket.sethostname(HOST)
-    cover("/etc/hosts", f"127.0.0.1 {HOST} localhost\n")
-    cover("/etc/resolv.conf", "nameserver 127.0.0.1\n")
+    mount_text("/etc/hosts", f"127.0.0.1 {HOST} localhost\n")
+    mount_text("/etc/resolv.conf", "nameserver 127.0.0.1\n")
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512m", "shm", "/dev/shm"], check=True)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Ignored signals survive exec: Python ignores two, and a background shell a third.

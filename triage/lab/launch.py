@@ -21,7 +21,7 @@ class Launch:
 def prepare(
     scenario: Scenario, folder: Path, *, fixed: bool = False, python: str = sys.executable
 ) -> Launch:
-    """Copy the scenario into the empty `folder` and say how to start it.
+    """Copy the scenario into the empty `folder` and return how to start it.
 
     The command isolates itself and then execs the launcher, so its process id is the
     launcher's. `python` is the interpreter whose environment holds PyTorch.

@@ -1,4 +1,4 @@
-"""Finds, and ends, the processes of one launch."""
+"""Lists and kills the processes of one launch."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from .launch import Launch
 
 
 @dataclass(frozen=True)
-class Process:
+class ProcessInfo:
     pid: int
     parent: int
     running: bool
@@ -19,8 +19,8 @@ class Process:
     rank: str
 
 
-def job_processes(launch: Launch) -> list[Process]:
-    """Every live process of the launch, in the order of their ids.
+def job_processes(launch: Launch) -> list[ProcessInfo]:
+    """Return every live process of the launch, sorted by id.
 
     A process group would miss some: torchrun gives each rank a session of its own. All of
     them inherit the launch's private HOME, though, even once they are orphans.
@@ -35,12 +35,12 @@ def job_processes(launch: Launch) -> list[Process]:
             state, parent = (entry / "stat").read_bytes().rpartition(b")")[2].split()[:2]
             is_python = (entry / "exe").readlink().name.startswith("python")
             rank = next((item[5:].decode() for item in environ if item.startswith(b"RANK=")), "")
-            found.append(Process(int(entry.name), int(parent), state == b"R", is_python, rank))
+            found.append(ProcessInfo(int(entry.name), int(parent), state == b"R", is_python, rank))
     return sorted(found, key=lambda process: process.pid)
 
 
-def select(launch: Launch, launcher: int, target: str) -> list[Process]:
-    """The launcher, its children, or it and all its descendants."""
+def select_processes(launch: Launch, launcher: int, target: str) -> list[ProcessInfo]:
+    """Return the `launcher`, its `children`, or `all` of its tree, as `target` says."""
     processes = job_processes(launch)
     if target == "children":
         return [process for process in processes if process.parent == launcher]
@@ -51,7 +51,7 @@ def select(launch: Launch, launcher: int, target: str) -> list[Process]:
 
 
 def end_job(launch: Launch) -> None:
-    """Kill what is left of the launch, and nothing else."""
+    """Send SIGKILL to the launch's processes until none is left, for up to 30 seconds."""
     deadline = time.monotonic() + 30
     while (left := job_processes(launch)) and time.monotonic() < deadline:
         for process in left:

@@ -6,65 +6,66 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from .evidence import kept_files, take
-from .job import start
+from .evidence import collect, kept_files
+from .run import start
 from .scenario import Scenario
 from .scrub import local_paths, scrub
 
 
 @dataclass(frozen=True)
-class Patience:
+class Timeouts:
     """Seconds of silence that count as a hang, and seconds that one run may take."""
 
     quiet: float = 3
     limit: float = 180
 
 
-def reproduce(scenario: Scenario, patience: Patience) -> dict[str, bytes]:
-    """The scrubbed files of one run. Raises unless it had the scenario's outcome."""
+def reproduce(scenario: Scenario, timeouts: Timeouts) -> dict[str, bytes]:
+    """Run the scenario and return its scrubbed files. Raise LabError on another outcome."""
     files: dict[str, bytes] = {}
-    with start(scenario, limit=patience.limit) as job:
-        job.wait_until_ready()
+    with start(scenario, limit=timeouts.limit) as run:
+        run.wait_until_ready()
         if scenario.outcome == "hangs":
-            job.wait_until_stalled(patience.quiet)
+            run.wait_until_stalled(timeouts.quiet)
         for evidence in scenario.evidence:
-            for name, data in take(job, evidence):
+            for name, data in collect(run, evidence):
                 files[name] = files[name] + b"\n" + data if name in files else data
         if scenario.outcome in ("dies", "finishes"):
-            code = job.wait_for_exit()
+            code = run.wait_for_exit()
             if (code == 0) != (scenario.outcome == "finishes"):
-                raise job.failure(f"exited with {code}, but its outcome is {scenario.outcome!r}")
-        elif scenario.outcome == "runs" and job.process.poll() is not None:
-            raise job.failure("ended while it was being recorded")
+                raise run.failure(f"exited with {code}, but its outcome is {scenario.outcome!r}")
+        elif scenario.outcome == "runs" and run.process.poll() is not None:
+            raise run.failure("ended while it was being recorded")
         # Read before the job is ended, or the log would show our own kill.
         if scenario.log:
-            files[scenario.log] = job.log.read_bytes()
+            files[scenario.log] = run.log.read_bytes()
         for evidence in scenario.evidence:
             if evidence.keep:
-                files.update(kept_files(job, evidence.keep))
+                files.update(kept_files(run, evidence.keep))
         try:
-            return {name: scrub(data, local_paths(job.folder)) for name, data in files.items()}
+            return {name: scrub(data, local_paths(run.folder)) for name, data in files.items()}
         except pickle.UnpicklingError as error:
-            raise job.failure(f"wrote a pickle that cannot be scrubbed: {error}") from error
+            raise run.failure(f"wrote a pickle that cannot be scrubbed: {error}") from error
 
 
-def run_fixed(scenario: Scenario, patience: Patience) -> None:
-    """Raises unless the scenario finishes once its fix is applied."""
-    with start(scenario, limit=patience.limit, fixed=True) as job:
-        if code := job.wait_for_exit():
-            raise job.failure(f"exited with {code} after its fix")
+def run_fixed(scenario: Scenario, timeouts: Timeouts) -> None:
+    """Run the scenario with its fix. Raise LabError unless it exits with 0."""
+    with start(scenario, limit=timeouts.limit, fixed=True) as run:
+        if code := run.wait_for_exit():
+            raise run.failure(f"exited with {code} after its fix")
 
 
-def verify(scenario: Scenario, patience: Patience) -> dict[str, bytes]:
-    files = reproduce(scenario, patience)
+def verify(scenario: Scenario, timeouts: Timeouts) -> dict[str, bytes]:
+    """Run the scenario and then its fix, and return the files of the first run."""
+    files = reproduce(scenario, timeouts)
     if scenario.fix:
-        run_fixed(scenario, patience)
+        run_fixed(scenario, timeouts)
     return files
 
 
-def record(scenario: Scenario, cases: Path, patience: Patience) -> Path:
-    """Write the case. An earlier one is replaced only once both runs went as promised."""
-    files = verify(scenario, patience)
+def record(scenario: Scenario, cases: Path, timeouts: Timeouts) -> Path:
+    """Verify the scenario, then write or replace its case in `cases`. Return its folder."""
+    files = verify(scenario, timeouts)
     folder = cases / scenario.name
     shutil.rmtree(folder / "input", ignore_errors=True)
     for name, data in files.items():
@@ -76,6 +77,7 @@ def record(scenario: Scenario, cases: Path, patience: Patience) -> Path:
 
 
 def labels(scenario: Scenario) -> dict[str, object]:
+    """Return the contents of the scenario's case.json."""
     kinds = ["log"] * bool(scenario.log) + [evidence.kind for evidence in scenario.evidence]
     case: dict[str, object] = {
         "source": "recorded",

@@ -1,4 +1,4 @@
-"""What a scenario.toml says."""
+"""Loads and validates scenario.toml files."""
 
 import re
 import tomllib
@@ -20,7 +20,7 @@ DUMP_COMMANDS = {
     "pystack-native": "pystack remote --no-color --native",
     "gdb": "gdb -nx -batch -iex 'set debuginfod enabled off' -iex 'set sysroot /' -ex 'bt 24' -p",
 }
-WRITTEN_BY_THE_JOB = (
+JOB_WRITTEN_KINDS = (
     "faulthandler",
     "flight-recorder-json",
     "flight-recorder-pickle",
@@ -28,7 +28,7 @@ WRITTEN_BY_THE_JOB = (
     "distributed-debug",
     "monitored-barrier",
 )
-KINDS = (*DUMP_COMMANDS, *WRITTEN_BY_THE_JOB, "ps", "ctrl-c-traceback")
+KINDS = (*DUMP_COMMANDS, *JOB_WRITTEN_KINDS, "ps", "ctrl-c-traceback")
 
 
 class LabError(Exception):
@@ -100,6 +100,7 @@ class Scenario:
 
 
 def load_scenario(name: str, scenarios: Path = DEFAULT_FOLDER) -> Scenario:
+    """Read `scenarios/name/scenario.toml`. Raise LabError if it is missing or malformed."""
     path = scenarios / name / "scenario.toml"
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8"))

@@ -14,7 +14,7 @@ REGISTRY_HOST = re.compile(r"(?<=https://)[\w.]+(?=/project/)")
 
 
 def local_paths(folder: Path) -> dict[str, str]:
-    """What stands in for each path, for a job that ran in `folder`."""
+    """Map each local path to its replacement, for a job that ran in `folder`."""
     return {
         str(folder / "home"): "/home/user",
         str(folder / "tmp"): "/tmp",
@@ -27,6 +27,7 @@ def local_paths(folder: Path) -> dict[str, str]:
 
 
 def scrub(data: bytes, paths: dict[str, str]) -> bytes:
+    """Return a text file or pickle with `paths` and registry hosts replaced."""
     pattern = re.compile("|".join(map(re.escape, sorted(paths, key=len, reverse=True))))
 
     def clean(text: str) -> str:
@@ -41,10 +42,10 @@ def scrub(data: bytes, paths: dict[str, str]) -> bytes:
 
     # A pickle stores each string's length, so its bytes cannot be edited in place.
     if data.startswith(PICKLE_START):
-        return pickle.dumps(walk(_PlainData(io.BytesIO(data)).load()), protocol=2)
+        return pickle.dumps(walk(_DataOnlyUnpickler(io.BytesIO(data)).load()), protocol=2)
     return clean(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
-class _PlainData(pickle.Unpickler):
+class _DataOnlyUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError(f"a trace holds plain data only, not {module}.{name}")

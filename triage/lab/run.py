@@ -1,4 +1,4 @@
-"""A running scenario, and the ways to wait for it."""
+"""Starts a scenario, and waits for it to be ready, to stall or to exit."""
 
 import contextlib
 import re
@@ -17,7 +17,9 @@ POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Job:
+class ScenarioRun:
+    """A started scenario. Its waits raise LabError after `deadline`, a monotonic time."""
+
     scenario: Scenario
     launch: Launch
     process: subprocess.Popen[bytes]
@@ -29,6 +31,7 @@ class Job:
         return self.folder / "output"
 
     def failure(self, what: str) -> LabError:
+        """Return an error that names the scenario and quotes the end of its log."""
         tail = self.log.read_text(errors="replace").splitlines()[-80:]
         return LabError("\n    ".join([f"{self.scenario.name}: {what}. Its log ends:", *tail]))
 
@@ -37,14 +40,14 @@ class Job:
             alive = self.process.poll() is None
             if re.search(self.scenario.ready, self.log.read_text(errors="replace")):
                 return
-            self._pause(alive, f"printing {self.scenario.ready!r}")
+            self._sleep_or_fail(alive, f"printing {self.scenario.ready!r}")
 
     def wait_until_stalled(self, quiet: float) -> None:
         """Wait for `quiet` seconds without output and, unless the hang spins, without work."""
         size, since = -1, time.monotonic()
         ran: set[int] = set()
         while time.monotonic() - since < quiet:
-            self._pause(self.process.poll() is None, "hanging")
+            self._sleep_or_fail(self.process.poll() is None, "hanging")
             running = {process.pid for process in job_processes(self.launch) if process.running}
             # Seen running twice in a row is work; once may be a poll loop waking up.
             working = bool(running & ran) and not self.scenario.busy
@@ -58,7 +61,7 @@ class Job:
         except subprocess.TimeoutExpired:
             raise self.failure("ran out of time before exiting") from None
 
-    def _pause(self, alive: bool, goal: str) -> None:
+    def _sleep_or_fail(self, alive: bool, goal: str) -> None:
         if not alive:
             raise self.failure(f"exited with {self.process.returncode} before {goal}")
         if time.monotonic() > self.deadline:
@@ -67,8 +70,8 @@ class Job:
 
 
 @contextlib.contextmanager
-def start(scenario: Scenario, *, limit: float, fixed: bool = False) -> Iterator[Job]:
-    """Run the scenario in a temporary folder; nothing of it outlives the block."""
+def start(scenario: Scenario, *, limit: float, fixed: bool = False) -> Iterator[ScenarioRun]:
+    """Start the scenario in a temporary folder. On exit, kill it and delete the folder."""
     with tempfile.TemporaryDirectory(prefix="lab") as name:
         folder = Path(name).resolve()
         launch = prepare(scenario, folder, fixed=fixed)
@@ -83,7 +86,7 @@ def start(scenario: Scenario, *, limit: float, fixed: bool = False) -> Iterator[
                 start_new_session=True,
             )
         try:
-            yield Job(scenario, launch, process, folder, time.monotonic() + limit)
+            yield ScenarioRun(scenario, launch, process, folder, time.monotonic() + limit)
         finally:
             process.kill()
             end_job(launch)
