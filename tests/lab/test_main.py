@@ -36,6 +36,8 @@ def test_verify_reports_through_its_exit_code(write_scenario, script, code):
         (HEALTHY + 'ready = "("', "missing )"),
         (HEALTHY + 'evidence = [{kind = "tea-leaves"}]', "unknown evidence kind"),
         (HEALTHY + 'evidence = [{kind = "py-spy"}]', "needs a file name"),
+        (HEALTHY + 'backend = "nccl"', "chosen with --nccl"),
+        (HEALTHY + 'nccl_edits = [{file = "job.py"}]', "'old' and 'new'"),
         (HEALTHY + 'fix = "restart"', "must be a table"),
     ],
 )

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,21 @@ def test_a_hang_is_recorded_with_its_stack_and_its_verified_fix(record_toy):
     assert case["causes"] == ["thread-deadlock"]
     assert case["evidence"] == ["log", "faulthandler"]
     assert case["ended_by"] == "Mend it."
+
+
+def test_a_bundle_is_a_second_case_with_scrubbed_paths(write_scenario, tmp_path):
+    pytest.importorskip("psutil")
+    script = "print(__file__)\n" + DEADLOCK
+    scenario = load_scenario("toy", write_scenario(script, HANGS + fix(".Lock", ".RLock")))
+    first = record(scenario, tmp_path / "cases", TIMEOUTS, bundle=True)
+    assert os.listdir(first / "input") == ["train.log"]
+    case = json.loads((tmp_path / "cases/toy-bundle/case.json").read_text())
+    assert (case["causes"], case["evidence"]) == (["thread-deadlock"], ["bundle"])
+    with tarfile.open(tmp_path / "cases/toy-bundle/input/bundle.tar.gz") as bundle:
+        assert "triage-bundle/nodes/node01/processes.jsonl" in bundle.getnames()
+        text = b"".join(bundle.extractfile(member).read() for member in bundle)
+    assert b"/home/user/project/job.py" in text
+    assert b"/home/project" not in text
 
 
 def test_ctrl_c_leaves_a_traceback_and_no_fix_is_claimed(record_toy):

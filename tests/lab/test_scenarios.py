@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from triage.lab import load_scenario, load_scenarios, prepare
+from triage.lab import load_scenario, load_scenarios, on_nccl, prepare
 from triage.lab.recorder import Timeouts, labels, verify
 
 CORPUS = Path(__file__).parents[2] / "corpus"
@@ -24,6 +24,15 @@ def test_the_scripts_compile_with_the_fix_applied(scenario, tmp_path):
     assert scripts
     for script in scripts:
         compile(script.read_text(), script.name, "exec")
+
+
+@pytest.mark.parametrize("scenario", [s for s in SCENARIOS if s.nccl_edits], ids=lambda s: s.name)
+def test_the_nccl_variant_compiles_with_the_fix_applied(scenario, tmp_path):
+    launch = prepare(on_nccl(scenario), tmp_path, fixed=scenario.fix is not None)
+    source = "".join(script.read_text() for script in launch.cwd.glob("*.py"))
+    assert '"nccl"' in source
+    assert '"gloo"' not in source
+    compile(source, scenario.name, "exec")
 
 
 @each_scenario

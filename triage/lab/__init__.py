@@ -1,6 +1,7 @@
 """Runs small jobs that hang, fail or work, and records their logs and dumps as cases."""
 
 from .launch import Launch, prepare
+from .nccl import on_nccl
 from .processes import end_job
 from .scenario import LabError, Scenario, load_scenario, load_scenarios
 
@@ -11,5 +12,6 @@ __all__ = [
     "end_job",
     "load_scenario",
     "load_scenarios",
+    "on_nccl",
     "prepare",
 ]

@@ -5,8 +5,10 @@ import os
 import shlex
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from .processes import select_processes
 from .run import ScenarioRun
@@ -14,6 +16,8 @@ from .scenario import DUMP_COMMANDS, Evidence
 
 TOOL_SECONDS = 90
 CTRL_C_SECONDS = 15
+BUNDLE = "bundle.tar.gz"
+PACKAGE_ROOT = Path(__file__).parents[2]
 
 
 def collect(run: ScenarioRun, evidence: Evidence) -> Iterator[tuple[str, bytes]]:
@@ -51,6 +55,17 @@ def kept_files(run: ScenarioRun, pattern: str) -> Iterator[tuple[str, bytes]]:
         raise run.failure(f"wrote no file that matches {pattern}")
     for path in paths:
         yield str(path.relative_to(run.launch.cwd)), path.read_bytes()
+
+
+def capture_bundle(run: ScenarioRun) -> bytes:
+    """Return the bundle that `triage capture` saves. Its printed report is dropped."""
+    path, pid = run.folder / BUNDLE, str(run.process.pid)
+    # From inside the job's namespaces it sees the job's host name, mounts and ports, not ours.
+    enter = ["nsenter", "--target", pid, "--user", "--net", "--mount", "--uts"]
+    enter += ["--preserve-credentials", f"--wd={PACKAGE_ROOT}"]
+    capture = [sys.executable, "-m", "triage", "capture", pid, "--output", str(path)]
+    _tool_output(run, shlex.join([*enter, *capture]))
+    return path.read_bytes()
 
 
 def _tool_output(run: ScenarioRun, command: str) -> bytes:

@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from .nccl import install_nccl_environment
 from .scenario import Edit, LabError, Scenario
 
 ISOLATE = ("unshare", "--map-root-user", "--net", "--mount", "--uts")
@@ -32,6 +33,9 @@ def prepare(
         scenario.folder, project, ignore=shutil.ignore_patterns("scenario.toml", "__pycache__")
     )
     (folder / "tmp").mkdir()
+    if scenario.backend == "nccl":
+        for edit in scenario.nccl_edits:
+            _apply(edit, scenario.folder, project)
     setup, command = scenario.setup, scenario.command
     if fixed:
         if not (fix := scenario.fix):
@@ -50,6 +54,8 @@ def prepare(
         "PYTHONUNBUFFERED": "1",
         "HF_HUB_OFFLINE": "1",
     }
+    if scenario.backend == "nccl":
+        env |= install_nccl_environment(project.parent)
     enter = [python, "-I", str(Path(__file__).with_name("enter.py"))]
     return Launch([*ISOLATE, *enter, "bash", "-ec", f"{setup}\nexec {command}"], env, project)
 
@@ -58,5 +64,5 @@ def _apply(edit: Edit, source: Path, project: Path) -> None:
     path = project / edit.file
     text = path.read_text(encoding="utf-8") if path.is_file() else ""
     if text.count(edit.old) != 1:
-        raise LabError(f"{source / edit.file}: the fix expects {edit.old!r} exactly once")
+        raise LabError(f"{source / edit.file}: an edit expects {edit.old!r} exactly once")
     path.write_text(text.replace(edit.old, edit.new), encoding="utf-8")

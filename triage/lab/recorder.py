@@ -3,10 +3,10 @@
 import json
 import pickle
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .evidence import collect, kept_files
+from .evidence import BUNDLE, capture_bundle, collect, kept_files
 from .run import start
 from .scenario import Scenario
 from .scrub import local_paths, scrub
@@ -20,13 +20,16 @@ class Timeouts:
     limit: float = 180
 
 
-def reproduce(scenario: Scenario, timeouts: Timeouts) -> dict[str, bytes]:
+def reproduce(scenario: Scenario, timeouts: Timeouts, *, bundle: bool = False) -> dict[str, bytes]:
     """Run the scenario and return its scrubbed files. Raise LabError on another outcome."""
     files: dict[str, bytes] = {}
     with start(scenario, limit=timeouts.limit) as run:
         run.wait_until_ready()
         if scenario.outcome == "hangs":
             run.wait_until_stalled(timeouts.quiet)
+        # First, since other evidence can end the job.
+        if bundle and scenario.outcome in ("hangs", "runs"):
+            files[BUNDLE] = capture_bundle(run)
         for evidence in scenario.evidence:
             for name, data in collect(run, evidence):
                 files[name] = files[name] + b"\n" + data if name in files else data
@@ -55,25 +58,36 @@ def run_fixed(scenario: Scenario, timeouts: Timeouts) -> None:
             raise run.failure(f"exited with {code} after its fix")
 
 
-def verify(scenario: Scenario, timeouts: Timeouts) -> dict[str, bytes]:
+def verify(scenario: Scenario, timeouts: Timeouts, *, bundle: bool = False) -> dict[str, bytes]:
     """Run the scenario and then its fix, and return the files of the first run."""
-    files = reproduce(scenario, timeouts)
+    files = reproduce(scenario, timeouts, bundle=bundle)
     if scenario.fix:
         run_fixed(scenario, timeouts)
     return files
 
 
-def record(scenario: Scenario, cases: Path, timeouts: Timeouts) -> Path:
-    """Verify the scenario, then write or replace its case in `cases`. Return its folder."""
-    files = verify(scenario, timeouts)
-    folder = cases / scenario.name
+def record(scenario: Scenario, cases: Path, timeouts: Timeouts, *, bundle: bool = False) -> Path:
+    """Verify the scenario, then write or replace its case in `cases`. Return its folder.
+
+    With `bundle`, a job that stays alive gives a second case, which holds only its capture.
+    """
+    files = verify(scenario, timeouts, bundle=bundle)
+    name = f"{scenario.name}-nccl" if scenario.backend == "nccl" else scenario.name
+    if archive := files.pop(BUNDLE, None):
+        # One run verifies a fix once, so only the first case claims it.
+        case = labels(replace(scenario, fix=None)) | {"evidence": ["bundle"]}
+        _write_case(cases / f"{name}-bundle", {BUNDLE: archive}, case)
+    _write_case(cases / name, files, labels(scenario))
+    return cases / name
+
+
+def _write_case(folder: Path, files: dict[str, bytes], case: dict[str, object]) -> None:
     shutil.rmtree(folder / "input", ignore_errors=True)
     for name, data in files.items():
         path = folder / "input" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
-    (folder / "case.json").write_text(json.dumps(labels(scenario), indent=2) + "\n")
-    return folder
+    (folder / "case.json").write_text(json.dumps(case, indent=2) + "\n")
 
 
 def labels(scenario: Scenario) -> dict[str, object]:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 DEFAULT_FOLDER = Path("corpus/scenarios")
 OUTCOMES = ("hangs", "dies", "finishes", "runs")
@@ -86,6 +87,8 @@ class Scenario:
     log: str = "train.log"
     evidence: list[Evidence] = field(default_factory=list)
     fix: Fix | None = None
+    nccl_edits: list[Edit] = field(default_factory=list)
+    backend: Literal["gloo", "nccl"] = "gloo"
 
     def __post_init__(self) -> None:
         if self.outcome not in OUTCOMES:
@@ -105,6 +108,9 @@ def load_scenario(name: str, scenarios: Path = DEFAULT_FOLDER) -> Scenario:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8"))
         table["evidence"] = [Evidence(**item) for item in table.get("evidence", [])]
+        table["nccl_edits"] = [Edit(**edit) for edit in table.get("nccl_edits", [])]
+        if "backend" in table:
+            raise ValueError("`backend` is chosen with --nccl, not in the file")
         if fix := table.get("fix"):
             if not isinstance(fix, dict):
                 raise ValueError("`fix` must be a table")

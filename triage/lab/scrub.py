@@ -5,10 +5,12 @@ import pickle
 import re
 import sys
 import sysconfig
+import tarfile
 from pathlib import Path
 from typing import NoReturn
 
 PICKLE_START = b"\x80\x02"
+GZIP_START = b"\x1f\x8b"
 # Lightning advertises packages with links to a registry.
 REGISTRY_HOST = re.compile(r"(?<=https://)[\w.]+(?=/project/)")
 
@@ -16,6 +18,7 @@ REGISTRY_HOST = re.compile(r"(?<=https://)[\w.]+(?=/project/)")
 def local_paths(folder: Path) -> dict[str, str]:
     """Map each local path to its replacement, for a job that ran in `folder`."""
     return {
+        str(folder): "/home/user",
         str(folder / "home"): "/home/user",
         str(folder / "tmp"): "/tmp",
         # Native frames name the folder in which Python was compiled.
@@ -27,7 +30,9 @@ def local_paths(folder: Path) -> dict[str, str]:
 
 
 def scrub(data: bytes, paths: dict[str, str]) -> bytes:
-    """Return a text file or pickle with `paths` and registry hosts replaced."""
+    """Return a text file, pickle or bundle with `paths` and registry hosts replaced."""
+    if data.startswith(GZIP_START):
+        return _scrub_archive(data, paths)
     pattern = re.compile("|".join(map(re.escape, sorted(paths, key=len, reverse=True))))
 
     def clean(text: str) -> str:
@@ -44,6 +49,21 @@ def scrub(data: bytes, paths: dict[str, str]) -> bytes:
     if data.startswith(PICKLE_START):
         return pickle.dumps(walk(_DataOnlyUnpickler(io.BytesIO(data)).load()), protocol=2)
     return clean(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def _scrub_archive(data: bytes, paths: dict[str, str]) -> bytes:
+    output = io.BytesIO()
+    with (
+        tarfile.open(fileobj=io.BytesIO(data)) as source,
+        tarfile.open(fileobj=output, mode="w:gz") as target,
+    ):
+        for member in source:
+            if file := source.extractfile(member):
+                contents = scrub(file.read(), paths)
+                header = tarfile.TarInfo(member.name)
+                header.size, header.mtime = len(contents), member.mtime
+                target.addfile(header, io.BytesIO(contents))
+    return output.getvalue()
 
 
 class _DataOnlyUnpickler(pickle.Unpickler):
