@@ -1,6 +1,5 @@
 import os
 import sys
-import time
 from functools import cache
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -31,9 +30,7 @@ def github(tmp_path):
 def waits(monkeypatch):
     """The seconds that the bot would have slept."""
     waits = []
-    monkeypatch.setattr(
-        "triage.bot.github.time", SimpleNamespace(sleep=waits.append, time=time.time)
-    )
+    monkeypatch.setattr("triage.bot.retry.time", SimpleNamespace(sleep=waits.append))
     return waits
 
 

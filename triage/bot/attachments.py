@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from triage.bot.github import back_off
+from triage.bot.retry import retrying
 from triage.bot.server import REPOSITORY, Server
 from triage.read.contents import skipped_by_name
 from triage.read.limits import MB
@@ -81,12 +81,10 @@ def _links(server: Server, text: str, taken: Collection[str]) -> dict[str, str]:
 
 
 def _download(http: httpx.Client, server: Server, address: str, deadline: float) -> bytes:
-    for attempt in range(1, ATTEMPTS):
-        try:
-            return _follow(http, server, address, deadline)
-        except _Interrupted as error:
-            back_off(attempt, f"an attachment: {error}")
-    return _follow(http, server, address, deadline)
+    retry = retrying(
+        lambda error: isinstance(error, _Interrupted), ATTEMPTS, subject="an attachment: "
+    )
+    return retry(_follow, http, server, address, deadline)
 
 
 def _follow(http: httpx.Client, server: Server, address: str, deadline: float) -> bytes:

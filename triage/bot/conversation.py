@@ -7,7 +7,8 @@ from functools import cached_property
 from urllib.parse import quote
 
 from triage.bot.comment import MARKER
-from triage.bot.github import ATTEMPTS, ApiError, GitHub, Unanswered, back_off
+from triage.bot.github import ApiError, GitHub, Unanswered
+from triage.bot.retry import retrying
 from triage.bot.thread import Comment, Issue, User
 
 ACTIONS_LOGIN = "github-actions[bot]"
@@ -51,17 +52,19 @@ class Conversation:
 
     def publish(self, body: str, own: list[Comment]) -> str:
         """Leave one comment that says `body`, and tell what that took."""
-        for attempt in range(1, ATTEMPTS):
-            try:
-                return self._settle(body, own) if own else self._post(body)
-            except ApiError as error:
-                # The post may have arrived after all, or the comment to edit has been deleted.
-                unsure = error.status == 404 if own else isinstance(error, Unanswered)
-                if not unsure:
-                    raise
-                back_off(attempt, str(error))
+
+        def unsure(error: BaseException) -> bool:
+            """The comment to edit has been deleted, or the post may have arrived after all."""
+            if own:
+                return isinstance(error, ApiError) and error.status == 404
+            return isinstance(error, Unanswered)
+
+        for attempt in retrying(unsure):
+            if attempt.retry_state.attempt_number > 1:
                 own = self.own(self.comments())
-        return self._settle(body, own) if own else self._post(body)
+            with attempt:
+                outcome = self._settle(body, own) if own else self._post(body)
+        return outcome
 
     def add_label(self, label: str) -> None:
         self._github.call("POST", f"{self._path}/labels", {"labels": [label]})

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import time
-from itertools import count
 from typing import Any
 
 import httpx
+from tenacity import RetryCallState
 
-from triage.bot.log import inert, note
+from triage.bot.log import inert
+from triage.bot.retry import ATTEMPTS, BACK_OFF, failure, retrying
 from triage.bot.server import Server
 from triage.errors import TriageError
 
-ATTEMPTS = 4
 LONGEST_WAIT = 600  # seconds, for all the rate limits of one run
 MOST_PAGES = 100
 
@@ -29,6 +29,14 @@ class RateLimited(ApiError):
 
 class Unanswered(ApiError):
     """A server error or a lost connection. The request may have taken effect all the same."""
+
+
+class _Throttled(RateLimited):
+    """One refusal under a rate limit, which may yet be waited out."""
+
+    def __init__(self, message: str, response: httpx.Response) -> None:
+        super().__init__(message)
+        self.response = response
 
 
 class GitHub:
@@ -78,37 +86,37 @@ class GitHub:
     def _send(
         self, method: str, address: httpx.URL, body: object, repeatable: bool
     ) -> httpx.Response:
+        def passing(error: BaseException) -> bool:
+            return isinstance(error, _Throttled) or (repeatable and isinstance(error, Unanswered))
+
+        return retrying(passing, wait=self._pause)(self._send_once, method, address, body)
+
+    def _send_once(self, method: str, address: httpx.URL, body: object) -> httpx.Response:
         request = f"{method} {address.path}"
-        for attempt in count(1):
-            try:
-                response = self._http.request(method, address, json=body)
-            except httpx.RequestError as error:
-                failure = f"{request}: no answer from {address.host} ({type(error).__name__})"
-            else:
-                if response.is_success:
-                    return response
-                failure = f"{request}: {response.status_code} {_message(response)}"
-                if wait := _rate_limit_wait(response, attempt):
-                    self._wait_out(wait, attempt, failure)
-                    continue
-                if not response.is_server_error or response.status_code == 501:  # not implemented
-                    raise ApiError(failure, response.status_code)
-            if not repeatable or attempt >= ATTEMPTS:
-                break
-            back_off(attempt, failure)
-        raise Unanswered(failure)
+        try:
+            response = self._http.request(method, address, json=body)
+        except httpx.RequestError as error:
+            reason = f"no answer from {address.host} ({type(error).__name__})"
+            raise Unanswered(f"{request}: {reason}") from error
+        if response.is_success:
+            return response
+        message = f"{request}: {response.status_code} {_message(response)}"
+        if _rate_limit_wait(response, 1):
+            raise _Throttled(message, response)
+        if response.is_server_error and response.status_code != 501:  # not implemented
+            raise Unanswered(message)
+        raise ApiError(message, response.status_code)
 
-    def _wait_out(self, seconds: int, attempt: int, failure: str) -> None:
+    def _pause(self, state: RetryCallState) -> float:
+        """Seconds until the next attempt. Raises RateLimited where a limit lasts too long."""
+        error = failure(state)
+        if not isinstance(error, _Throttled):
+            return BACK_OFF(state)
+        seconds = _rate_limit_wait(error.response, state.attempt_number)
         self._waited += seconds
-        if attempt >= ATTEMPTS or self._waited > LONGEST_WAIT:
-            raise RateLimited(f"{failure}; run again when the rate limit ends, in {seconds} s")
-        note(f"{failure}; waiting {seconds} s for the rate limit")
-        time.sleep(seconds)
-
-
-def back_off(attempt: int, failure: str) -> None:
-    note(f"{failure}; trying again")
-    time.sleep(2 ** (attempt - 1))
+        if state.attempt_number >= ATTEMPTS or self._waited > LONGEST_WAIT:
+            raise RateLimited(f"{error}; run again when the rate limit ends, in {seconds} s")
+        return seconds
 
 
 def _rate_limit_wait(response: httpx.Response, attempt: int) -> int:

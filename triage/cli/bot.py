@@ -37,7 +37,7 @@ def bot(
 
     Takes the event, the server and the token from the variables that GitHub Actions sets.
     """
-    require_extra("bot", "httpx")
+    require_extra("bot", "httpx", "tenacity")
     from triage.bot.run import Options, run_bot
 
     options = Options(
