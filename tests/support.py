@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+os.environ.pop("TRIAGE_SIGNATURES", None)  # a developer's own entries would change results
+
 ROOT = Path(__file__).resolve().parent.parent
 STUDY = ROOT / "corpus" / "study"
 WATCHDOG = STUDY / "founding" / "watchdog-allreduce-timeout" / "input"

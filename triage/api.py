@@ -10,6 +10,7 @@ from contextlib import suppress
 from triage.errors import KnowledgeError
 from triage.knowledge.base import KnowledgeBase, suggestion
 from triage.knowledge.checkout import DATABASE, checkout_root, fingerprint
+from triage.knowledge.folders import configured_folders, distinct
 from triage.read.inputs import read_inputs
 from triage.reason.diagnosis import diagnosis
 from triage.report import Report
@@ -43,9 +44,12 @@ def diagnose(
     return diagnosis(inputs, base, attempted)
 
 
-def load_knowledge(signatures: StrPath | Iterable[StrPath] = ()) -> KnowledgeBase:
-    """The built-in entries, and those in the given folders."""
-    folders = [signatures] if isinstance(signatures, str | os.PathLike) else list(signatures)
+def load_knowledge(
+    signatures: StrPath | Iterable[StrPath] = (), *, configured: bool = True
+) -> KnowledgeBase:
+    """The built-in entries, those that TRIAGE_SIGNATURES names if `configured`, and those given."""
+    given = [signatures] if isinstance(signatures, str | os.PathLike) else list(signatures)
+    folders = distinct([*(configured_folders() if configured else ()), *given])
     base = _built_in()
     if folders:
         from triage.authoring.private import with_private

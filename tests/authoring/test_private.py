@@ -1,11 +1,13 @@
 """A team's own entries: using them, and what lint says about faulty ones."""
 
 import json
+import os
 
 import pytest
 
 from tests.support import run
 from triage import KnowledgeError, diagnose
+from triage.api import load_knowledge
 
 SYMPTOM = """---
 title: The blob cache stopped answering
@@ -100,12 +102,27 @@ def test_lint_names_the_file_and_the_fault(tmp_path, old, new, fault):
     assert any("blob-cache.md" in line and fault in line for line in done.stdout.splitlines())
 
 
-def test_lint_wants_a_source_for_a_fix(tmp_path):
-    fix = FIX.replace("sources: [https://wiki.example.org/blobcache]\n", "")
-    assert (
-        "restart-blobs.md: missing key 'sources'"
-        in run("kb", "lint", folder(tmp_path, fix=fix)).stdout
-    )
+@pytest.mark.parametrize("sources", ["", "sources: [Ticket OPS-12]\n"])
+def test_a_private_fix_needs_no_public_source(tmp_path, sources):
+    folder(tmp_path, fix=FIX.replace("sources: [https://wiki.example.org/blobcache]\n", sources))
+    assert run("kb", "lint", tmp_path).stdout == "0 faults\n"
+    assert "blobctl" in run("-", "--signatures", tmp_path, stdin=LOG).stdout
+
+
+def test_a_variable_names_the_entries_for_every_door(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRIAGE_SIGNATURES", f"{folder(tmp_path)}{os.pathsep}")
+    assert diagnose(text=LOG).causes[0].id == "storage-stall"
+    assert diagnose(text=LOG, signatures=tmp_path / "fixes" / "..").causes[0].id == "storage-stall"
+    assert "restart-blobs" in run("-", "--json", stdin=LOG).stdout
+    assert "blob-cache" in run("search", "blob").stdout
+    assert run("kb", "lint", tmp_path).stdout == "0 faults\n"
+    assert "blob-cache" not in load_knowledge(configured=False).symptoms
+
+
+def test_a_missing_folder_is_traced_to_the_variable(tmp_path):
+    done = run("-", stdin=LOG, env={"TRIAGE_SIGNATURES": str(tmp_path / "gone")})
+    assert done.returncode == 2
+    assert "gone: no such folder (it is named in TRIAGE_SIGNATURES)" in done.stderr
 
 
 def test_an_id_cannot_be_taken_twice(tmp_path):

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
-
-import regex
 
 from triage.authoring.compile import build, extend
 from triage.authoring.corpus import LabelledCase, read_cases
 from triage.authoring.literals import required_literals
 from triage.authoring.loader import Entry, Fault, load_entries, reference_faults
-from triage.authoring.validation import LINE_PATTERN
+from triage.authoring.pattern_lint import long_patterns, slow_patterns
 from triage.errors import TriageError
 from triage.job.assemble import model_job
 from triage.job.frames import fits
@@ -21,19 +19,18 @@ from triage.job.log import Log
 from triage.job.prose import GRAMMAR, Prose
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.conditions import frame_test
-from triage.knowledge.patterns import WINDOW, Pattern
-from triage.knowledge.vocabulary import ASKED_NOT_SEARCHED, text_rule
+from triage.knowledge.patterns import Pattern
+from triage.knowledge.vocabulary import text_rule
 from triage.read.inputs import read_inputs
 from triage.read.model import Document, Frame, Line
 from triage.reason.match import Matcher, seen_symptoms
 
-SHORTEST_LITERAL = 4
-# Literals that healthy logs repeat on every step, where they would swamp the scan.
-ROUTINE = (
-    "2026-01-01 00:00:00,000 - trainer - info - [rank0] epoch 1 step 10 iter iteration loss "
-    "learning_rate lr grad_norm time memory tokens/s samples batch train eval nccl info warning"
-)
-SLOW_S = 0.5  # a sound pattern takes a thousandth of this on any window
+
+class Advice(Fault):
+    """A warning: it is printed with the faults, and fails nothing."""
+
+    def __str__(self) -> str:
+        return f"{self.file}: warning: {self.problem}"
 
 
 def lint_checkout(root: Path) -> list[Fault]:
@@ -41,8 +38,8 @@ def lint_checkout(root: Path) -> list[Fault]:
     base = KnowledgeBase(build(root))
     study = root / "corpus" / "study"
     faults = [Fault(*fault) for fault in base.setting("faults")]
-    faults += _content_faults(entries, base, study, read_cases(study))
-    return [Fault(fault.file.removeprefix(f"{root}/"), fault.problem) for fault in faults]
+    faults += _content_faults(entries, base, study, read_cases(study), private=False)
+    return [fault._replace(file=fault.file.removeprefix(f"{root}/")) for fault in faults]
 
 
 def lint_private(folder: Path, built_in: KnowledgeBase) -> list[Fault]:
@@ -50,16 +47,20 @@ def lint_private(folder: Path, built_in: KnowledgeBase) -> list[Fault]:
     faults += reference_faults(entries, built_in)
     cases = read_cases(folder / "cases")
     base = extend(built_in, entries, cases)
-    return faults + list(_content_faults(entries, base, folder / "cases", cases))
+    return faults + list(_content_faults(entries, base, folder / "cases", cases, private=True))
 
 
 def _content_faults(
-    entries: list[Entry], base: KnowledgeBase, case_root: Path, cases: list[LabelledCase]
+    entries: list[Entry],
+    base: KnowledgeBase,
+    case_root: Path,
+    cases: list[LabelledCase],
+    private: bool,
 ) -> Iterator[Fault]:
     weighed = {name for cause in base.causes.values() for name in cause.symptoms}
     offered = {name for cause in base.causes.values() for name in cause.fixes}
     for entry in entries:
-        problems = list(_pattern_problems(entry))
+        problems = list(slow_patterns(entry, private))
         if not problems and entry.kind == "symptom":
             problems += _symptom_example_problems(entry, base, case_root)
         if not problems and entry.kind == "vocabulary":
@@ -68,12 +69,10 @@ def _content_faults(
             problems.append("no cause weighs this symptom")
         if entry.kind == "fix" and entry.id not in offered and "outcomes" not in entry.data:
             problems.append("no cause lists this fix")
-        problems += [
-            f"the source {source!r} is not a web address"
-            for source in entry.data.get("sources", ())
-            if not source.startswith(("https://", "http://"))
-        ]
+        if not private:
+            problems += _source_problems(entry)
         yield from (Fault(entry.file, problem) for problem in problems)
+        yield from (Advice(entry.file, problem) for problem in long_patterns(entry))
     for case in cases:
         fixes = [row["fix"] for row in case.labels.get("fixes", ())]
         fixes += filter(None, [case.labels.get("verified_fix")])
@@ -82,40 +81,13 @@ def _content_faults(
         yield from (Fault(str(case.folder / "case.json"), f"unknown {what}") for what in unknown)
 
 
-def _pattern_problems(entry: Entry) -> Iterator[str]:
-    scanned = [source for use, source in entry.patterns.items() if use.kind == LINE_PATTERN]
-    scanned += [
-        rule["pattern"]
-        for rule in entry.data.get("lines", ())
-        if not rule.get("frequent") and rule["means"] not in ASKED_NOT_SEARCHED
-    ]
-    for source in dict.fromkeys(entry.patterns.values()):
-        if _is_slow(source):
-            yield f"slow pattern {source!r}: it backtracks on long lines"
-    for source in scanned:
-        literals = required_literals(source)
-        if not literals:
-            yield f"slow pattern {source!r}: it requires no literal text to scan for"
-        for literal in literals:
-            if len(literal.strip().encode()) < SHORTEST_LITERAL or literal.strip() in ROUTINE:
-                yield f"slow pattern {source!r}: its literal {literal!r} is common in healthy logs"
-
-
-@cache
-def _is_slow(source: str) -> bool:
-    compiled = regex.compile(source, regex.IGNORECASE)
-    literal = next(iter(required_literals(source)), "")
-    letters = dict.fromkeys(("a", "1", " ", "a ", "/a", *regex.findall(r"\w", source)[:12]))
-    probes = [f"{literal} " * (WINDOW // (len(literal) + 1))]
-    for unit in letters:
-        run = unit * (WINDOW // 4 // len(unit))
-        probes += [f"{literal}{run}\x00", f"{literal} {run}\x00{literal}", f"{run}\x00{literal}"]
-    try:
-        for probe in probes:
-            compiled.search(probe, timeout=SLOW_S)
-    except TimeoutError:
-        return True
-    return False
+def _source_problems(entry: Entry) -> Iterator[str]:
+    """What a built-in entry claims must be open for anyone to check."""
+    if entry.kind in ("cause", "fix") and "sources" not in entry.data:
+        yield "missing key 'sources'"
+    for source in entry.data.get("sources", ()):
+        if not source.startswith(("https://", "http://")):
+            yield f"the source {source!r} is not a web address"
 
 
 def _symptom_example_problems(entry: Entry, base: KnowledgeBase, cases: Path) -> Iterator[str]:
@@ -159,7 +131,7 @@ def _vocabulary_example_problems(data: dict[str, Any], base: KnowledgeBase) -> I
 
 def _frames(example: str) -> list[Frame]:
     """Read `function (file) source`, with callers after ` < `."""
-    parts = (regex.match(r"(.*?) \(([^()]*)\) ?(.*)", text) for text in example.split(" < "))
+    parts = (re.match(r"(.*?) \(([^()]*)\) ?(.*)", text) for text in example.split(" < "))
     at = Line("example", 1, example)
     return [Frame(p[1], p[2], 1, at, source=p[3]) for p in parts if p] or [Frame("", "", 1, at)]
 

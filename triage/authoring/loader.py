@@ -54,8 +54,12 @@ def load_entries(
 
     Their patterns may use the folder's own pieces, and those of `base`.
     """
+    if not folder.is_dir():
+        raise KnowledgeError(f"{folder}: no such folder")
+    if not (files := entry_files(folder)):
+        raise KnowledgeError(f"{folder}: no entries in symptoms/, causes/, fixes/ or vocabulary/")
     parsed, faults = [], []
-    for kind, path in _files(folder):
+    for kind, path in files:
         try:
             parsed.append(_read(path, kind))
         except MultipleInvalid as invalid:
@@ -103,17 +107,13 @@ def raise_first(faults: Iterable[Fault]) -> None:
         raise KnowledgeError(f"{found[0]}{more}")
 
 
-def _files(folder: Path) -> list[tuple[str, Path]]:
-    if not folder.is_dir():
-        raise KnowledgeError(f"{folder}: no such folder")
-    files = [
+def entry_files(folder: Path) -> list[tuple[str, Path]]:
+    """The kind and the path of each entry under `folder`."""
+    return [
         (kind, path)
         for kind, name in FOLDERS.items()
         for path in sorted((folder / name).glob("*.yaml" if kind == "vocabulary" else "*.md"))
     ]
-    if not files:
-        raise KnowledgeError(f"{folder}: no entries in symptoms/, causes/, fixes/ or vocabulary/")
-    return files
 
 
 def _read(path: Path, kind: str) -> Entry:
@@ -146,11 +146,14 @@ def _resolve(value: Any, entry: Entry, pieces: dict[str, str], path: str = "") -
         entry.ids.append(value)
         return value.text
     try:
-        source = expand(value.text, pieces)
+        for part in value.written:  # each must stand alone, so that no group spans two
+            required_literals(expand(part, pieces))
+        part = value.text
+        source = expand(part, pieces)
         required_literals(source)
         regex.compile(source)
     except (re.error, regex.error) as error:
-        raise ValueError(f"{path[1:]}: bad pattern {value.text!r}: {error}") from None
+        raise ValueError(f"{path[1:]}: bad pattern {part!r}: {error}") from None
     entry.patterns[value] = source
     return source
 

@@ -11,6 +11,7 @@ from triage.authoring.validation import (
     LINE_PATTERN,
     PATTERN,
     Validator,
+    alternatives,
     flag,
     list_of,
     mapping,
@@ -21,7 +22,7 @@ from triage.authoring.validation import (
 )
 from triage.knowledge.entries import PRIORS, STOPS, WEIGHTS
 
-pattern, line_pattern = reference(PATTERN), reference(LINE_PATTERN)
+pattern, line_pattern = alternatives(PATTERN), alternatives(LINE_PATTERN)
 symptom_id, cause_id, fix_id = reference("symptom"), reference("cause"), reference("fix")
 piece_name = All(text, Match(f"{NAME}$", msg="a name is lower-case words joined by hyphens"))
 PROCESSES = ("launcher", "rank", "main", "worker", "child", "suspect", "any")
@@ -98,9 +99,9 @@ CAUSE = record(
         "symptoms": mapping(symptom_id, one_of(*WEIGHTS)),
         "confirm": text,
         "fixes": list_of(fix_id),
-        "sources": list_of(text),
     },
     optional={
+        "sources": list_of(text),
         "prior": one_of(*PRIORS),
         "stops": list_of(one_of(*STOPS)),
         "leads_to": list_of(cause_id),
@@ -112,9 +113,9 @@ FIX = record(
         "kind": one_of("check", "workaround", "cure"),
         "command": text,
         "cost": text,
-        "sources": list_of(text),
     },
     optional={
+        "sources": list_of(text),
         "versions": text,
         "older": record({"pytorch": text, "command": text}),
         "only_if": condition,

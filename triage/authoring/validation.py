@@ -28,6 +28,7 @@ class Reference:
 
     kind: str
     text: str
+    written: tuple[str, ...] = ()  # a pattern's alternatives, as its author split them
 
 
 class _BadKey(Invalid):
@@ -57,6 +58,20 @@ def one_of(*words: str) -> Validator:
 def reference(kind: str) -> Validator:
     """Text that is marked as a Reference in the validated data."""
     return lambda value: Reference(kind, text(value))
+
+
+def alternatives(kind: str) -> Validator:
+    """A pattern, or a list of patterns of which any may match. It becomes one Reference."""
+
+    def pattern(value: Any) -> Reference:
+        if not isinstance(value, list):
+            return Reference(kind, text(value), (value,))
+        parts = tuple(list_of(text)(value))
+        # Python allows `(?i)` only at the very start, so it is scoped to its own alternative.
+        scoped = (f"(?i:{part[4:]})" if part.startswith("(?i)") else part for part in parts)
+        return Reference(kind, "|".join(scoped), parts)
+
+    return pattern
 
 
 def list_of(item: Validator) -> Validator:

@@ -12,7 +12,11 @@ from triage.errors import TriageError
 
 Signatures = Annotated[
     list[Path] | None,
-    typer.Option("--signatures", metavar="DIR", help="Add your own entries. Repeatable."),
+    typer.Option(
+        "--signatures",
+        metavar="DIR",
+        help="Add your own entries. Repeatable; see also TRIAGE_SIGNATURES.",
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Verbose = Annotated[

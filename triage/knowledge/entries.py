@@ -111,7 +111,7 @@ def cause(entry_id: str, raw: dict[str, Any]) -> Cause:
         tuple(raw.get("leads_to", ())),
         raw["confirm"].strip(),
         tuple(raw["fixes"]),
-        tuple(raw["sources"]),
+        tuple(raw.get("sources", ())),
     )
 
 
@@ -131,5 +131,5 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
         make(raw["mentions"], True) if "mentions" in raw else None,
         make(raw["applied"], False) if "applied" in raw else None,
         tuple(Outcome(row["result"], tuple(row["causes"])) for row in raw.get("outcomes", ())),
-        tuple(raw["sources"]),
+        tuple(raw.get("sources", ())),
     )
