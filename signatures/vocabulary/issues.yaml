@@ -5,12 +5,12 @@ lines:
     examples: ['### Expected behavior', '**To Reproduce**', '- [X] I have read the FAQ.', 'cc @name']
     rejects: ['# Training hangs']
   - means: boilerplate
-    pattern: '(?i)^\W{0,4}(?:[\w`.() /-]{0,35}(?:versions?|platform|available|used to build \w+|compiler|_HOME|set to|in script\?)(?: \([\w/?]+\))?|OS|Is debug build|GCC|NVCC|Python|PyTorch|TorchVision|OpenCV|MMCV|MMEngine|GPU [\d,]+|GPU models and configuration|Caching allocator config)\W{0,2}:(?: |$)|^(?:Collecting environment information|Versions of relevant libraries|PyTorch compiling details)'
+    pattern: '(?i)^\W{0,4}(?&environment-field)\W{0,2}:(?: |$)|^(?:Collecting environment information|Versions of relevant libraries|PyTorch compiling details)'
     unless: '(?i)error|warn|fail|hang|stuck'
     examples: ['PyTorch version: 2.1.0', '- `transformers` version: 4.31.0', 'GPU 0: NVIDIA A100']
     rejects: ['RuntimeError: no kernel image is available: sm_90']
   - means: boilerplate
-    pattern: '^\s*(?:Architecture|Address sizes|Byte Order|CPU[\w ()-]{0,20}|On-line CPU\(s\) list|Vendor ID|Model(?: name)?|(?:Thread|Core|Socket)\(s\)[\w ]*|Stepping|BogoMIPS|Flags|Frequency boost|Virtualization(?: type)?|Hypervisor vendor|L\w\w? cache|NUMA node[\w ()]*|Vulnerability [\w -]+):(?: {2}|$)|^Vulnerability '
+    pattern: '^\s*(?&cpu-field):(?: {2}|$)|^Vulnerability '
     examples: ['Thread(s) per core:    2', 'Vulnerability Spectre v1: Mitigation']
   - means: boilerplate
     pattern: '^(?:\[(?:pip3?|conda)\] |/usr/\S+/libcudnn\S+$|[\w.-]+(?:==| {2,})v?\d+\.\d[\w.+]*(?: {2,}\S+)*$)'
