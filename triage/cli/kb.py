@@ -88,7 +88,7 @@ def new(
     own = [*map(Path, configured), *([] if built_in else [folder])]
     if line == "-":
         line = typer.prompt("Paste the line") if sys.stdin.isatty() else sys.stdin.read()
-    base = load_knowledge(filter(entry_files, own), configured=False)
+    base = load_knowledge([path for path in own if entry_files(path)], configured=False)
     for path in new_entries(
         kind.value, line, folder, base, entry_id=entry_id, cause=cause, command=command
     ):
