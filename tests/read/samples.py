@@ -1,10 +1,16 @@
 """A synthetic log, and short ways to read text."""
 
 import io
+import sys
 import tarfile
 import zipfile
 
 from triage.read.inputs import read_inputs
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd  # noqa: F401
 
 TIMEOUT = (
     "[E ProcessGroupNCCL.cpp:616] [Rank 1] Watchdog caught collective operation timeout: "

@@ -5,9 +5,8 @@ import random
 import zipfile
 
 import pytest
-import zstandard
 
-from tests.read.samples import LOG, ROWS, tar_of, texts, zip_of
+from tests.read.samples import LOG, ROWS, tar_of, texts, zip_of, zstd
 from triage.errors import InputError
 from triage.read import limits
 from triage.read.inputs import read_inputs
@@ -17,14 +16,14 @@ COMPRESSIONS = {
     "gz": gzip.compress,
     "bz2": lambda data: bz2.compress(data, 1),
     "xz": lambda data: lzma.compress(data, preset=0),
-    "zst": zstandard.compress,
+    "zst": zstd.compress,
 }
 ARCHIVES = {
     "tar": tar_of,
     "zip": zip_of,
     "stored.zip": lambda members: zip_of(members, zipfile.ZIP_STORED),
     "tar.gz": lambda members: gzip.compress(tar_of(members)),
-    "tar.zst": lambda members: zstandard.compress(tar_of(members)),
+    "tar.zst": lambda members: zstd.compress(tar_of(members)),
 }
 noise = random.Random(0)
 LONG = "".join(f"step {n} batch {noise.getrandbits(128):x}\n" for n in range(12_000)).encode()

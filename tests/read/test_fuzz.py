@@ -9,9 +9,8 @@ import random
 import zipfile
 
 import pytest
-import zstandard
 
-from tests.read.samples import LOG, ROWS, tar_of, zip_of
+from tests.read.samples import LOG, ROWS, tar_of, zip_of, zstd
 from triage.errors import InputError
 from triage.read import limits
 from triage.read.inputs import read_inputs
@@ -25,10 +24,15 @@ SEEDS = {
     "utf-16": LOG.encode("utf-16"),
     "records": "".join(json.dumps({"log": row, "rank": 1}) + "\n" for row in ROWS).encode(),
     "notebook": json.dumps(NOTEBOOK, indent=1).encode(),
+    "export": json.dumps(
+        [{"time": -n, "log": row} for n, row in enumerate(ROWS)], indent=1
+    ).encode(),
+    "csv": ("time,message\n" + "".join(f'1,"{row}"\n' for row in ROWS)).encode(),
+    "html": f"<html><pre>{LOG}</pre><tr><td>1</td></tr></html>".encode(),
     "gz": gzip.compress(DATA, mtime=0),
     "bz2": bz2.compress(DATA),
     "xz": lzma.compress(DATA),
-    "zst": zstandard.compress(DATA),
+    "zst": zstd.compress(DATA),
     "tar": tar_of({"a" * 120: DATA, "b": DATA})[:5000],
     "zip": zip_of({"a": DATA, "b": DATA}),
     "lzma zip": zip_of({"a": DATA}, zipfile.ZIP_LZMA),

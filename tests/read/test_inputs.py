@@ -56,12 +56,27 @@ def test_names_are_as_typed_and_in_natural_order(tmp_path, monkeypatch):
         ("local_rank2.log", Origin(local_rank=2)),
         ("run_x/attempt_0/5/stderr.log", Origin(local_rank=5)),
         ("lora_rank16/train.log", Origin()),
+        ("llama-lora-lr1e4-rank16/dump.txt", Origin()),
+        ("llama_rank32/train.log", Origin()),
+        ("lora-lr3e-4-rank2.log", Origin()),
+        ("lora_rank8/rank16.txt", Origin(rank=16)),
         ("node_rank1.log", Origin()),
         ("frank2/train.log", Origin()),
     ],
 )
 def test_a_path_names_the_writer(name, origin):
     assert read_inputs(texts={name: LOG}).documents[0].lines[0].origin == origin
+
+
+@pytest.mark.parametrize("name", ["lora_rank{}.log", "rank{}/out.txt", "sft-lora-rank{}/out.txt"])
+def test_ranks_that_count_from_zero_are_processes(name):
+    read = read_inputs(texts={name.format(rank): LOG for rank in range(5)})
+    assert [each.lines[0].origin.rank for each in read.documents] == [0, 1, 2, 3, 4]
+
+
+def test_a_log_of_several_ranks_is_not_the_one_in_its_name():
+    (only,) = read_inputs(texts={"rank7.log": "start\n[rank0]: a\n[rank1]: b\n"}).documents
+    assert [line.origin.rank for line in only.lines] == [None, 0, 1]
 
 
 def test_a_run_folder_works_as_it_is(tmp_path):

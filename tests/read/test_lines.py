@@ -9,6 +9,7 @@ from triage.read import limits
 SAME_ROWS = {
     "crlf": LOG.replace("\n", "\r\n"),
     "cr": LOG.replace("\n", "\r"),
+    "syslog's escapes": LOG.replace("\n", "#015\n").replace("INFO", "#033[32mINFO#033[0m"),
     "bom": LOG.encode("utf-8-sig"),
     "powershell": LOG.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 without a mark": LOG.encode("utf-16-be"),
@@ -41,7 +42,12 @@ def test_blank_lines_are_dropped_but_counted():
 
 @pytest.mark.parametrize(
     ("text", "codec"),
-    [("INFO 开始训练，共 3 轮", "gbk"), ("INFO données chargées à 12h", "latin-1")],
+    [
+        ("INFO 开始训练，共 3 轮", "gbk"),
+        ("学習を開始します", "cp932"),
+        ("Начало обучения", "cp1251"),
+        ("INFO données chargées à 12h", "latin-1"),
+    ],
 )
 def test_a_line_in_another_encoding_spoils_neither_itself_nor_the_rest(text, codec):
     data = "INFO 完成\n".encode() + text.encode(codec) + b"\n" + LOG.encode()
@@ -152,3 +158,13 @@ def test_redraws_keep_the_prefix_of_their_row():
 def test_a_counter_redrawn_with_backspaces_keeps_its_last_state():
     drawn = [f"{n}/9 [{'=' * n}>{'.' * (9 - n)}] - ETA: {9 - n}s" for n in range(1, 8)]
     assert texts("Epoch 1/3\n" + ("\b" * 30).join(drawn)) == ["Epoch 1/3", drawn[-1]]
+
+
+@pytest.mark.parametrize("repeats", [1, 3000], ids=["small", "large"])
+def test_carriage_returns_alone_end_lines_though_there_are_bars(repeats):
+    log = f"{bar(1)}\n{LOG * repeats}[rank1]: {TIMEOUT}\nthe launcher's last word\n"
+    assert document(log.replace("\n", "\r")).lines == document(log).lines
+
+
+def test_a_character_cut_in_half_does_not_change_its_lines_encoding():
+    assert texts("完成 ███".encode()[:-1] + b" done\n") == ["完成 ██\ufffd done"]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.read.samples import ROWS, document, texts
+from triage.read.inputs import read_inputs
 from triage.read.model import NOWHERE, Origin
 
 STAMP = "2026-01-02T03:04:05.1234567Z "
@@ -13,6 +14,8 @@ PREFIXES = {
     "P1 3: ": Origin(task=3),
     "[1,3]<stdout>: ": Origin(rank=3),
     "[1,3]<stderr>:": Origin(rank=3),
+    "[1,mpirank:3,algo-2]<stdout>:": Origin(rank=3, host="algo-2"),
+    "\x1b[34m[1,mpirank:3,algo-2]<stderr>:\x1b[0m": Origin(rank=3, host="algo-2"),
     "node-07: ": Origin(host="node-07"),
     "gpu12: ": Origin(host="gpu12"),
     "orion: ": Origin(host="orion"),
@@ -84,3 +87,13 @@ def test_one_line_from_each_task_is_not_taken_for_a_count():
 def test_a_lines_own_prefix_overrules_the_files_name():
     lines = document("plain\n[rank5]: tagged\n", "rank2.log").lines
     assert [line.origin.rank for line in lines] == [2, 5]
+
+
+@pytest.mark.parametrize(("before", "after"), [(9000, 0), (9000, 900), (90_000, 90_000)])
+def test_labels_may_begin_after_any_amount_of_other_output(before, after):
+    labelled = "".join(f"{task:2}: {row}\n" for row in ROWS[4:] for task in range(12))
+    text = "unpacking the image\n" * before + labelled + "cleaning up the node\n" * after
+    dumps = read_inputs(texts={"job.log": text}).dumps
+    assert [(dump.origin.task, dump.error.text) for dump in dumps] == [
+        (n, ROWS[-1]) for n in range(12)
+    ]

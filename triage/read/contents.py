@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from triage.errors import InputError
-from triage.read import limits, paths, sniff, stacks
-from triage.read.encoding import decode, to_utf8
+from triage.read import exports, limits, paths, sniff, stacks
+from triage.read.encoding import decode, to_utf8, wide_encoding
+from triage.read.lines import without_records
 from triage.read.model import Document, Dump, Inputs, Origin, Trace
 from triage.read.stream import BLOCK, Meter, Stream
-from triage.read.text import TextReader, holds_records
+from triage.read.text import TextReader, with_line_feeds
 
 
 class Source(NamedTuple):
@@ -34,6 +35,8 @@ Content = Document | list[Dump] | Trace | Inputs | Skipped | Empty
 BINARY = Skipped("binary file")
 CHECKPOINT = Skipped("checkpoint")
 NOT_A_LOG = Skipped("not a log")
+_DATA_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz", ".csv", ".tsv", ".html", ".htm")
+_PAST_LIMIT = f"past the limit of {limits.STRUCTURED // limits.MB} MB for dumps and exports"
 
 
 def skipped_by_name(name: str) -> Skipped | None:
@@ -124,19 +127,18 @@ class ContentReader:
         return sorted(contents, key=lambda each: paths.natural_key(each[0]))
 
     def _file(self, source: Source, stream: Stream) -> Content | None:
-        if codec := sniff.wide_encoding(stream.peek(sniff.HEAD)):
+        head = stream.peek(sniff.HEAD)
+        if not head.startswith(b"\x80") and (codec := wide_encoding(head)):
             stream = Stream(to_utf8(stream, codec))
-            sample = stream.peek(sniff.HEAD)
-            if sample.count("\ufffd".encode()) > 8 or (len(sample) > 999 and b" " not in sample):
-                return BINARY
         if not _skip_hole(stream):
             return BINARY
         origin = paths.origin_of(source.path)
-        content = self._structured(source, stream, origin)
+        content = _dumps(source, stream, origin)
         if content is None and sniff.is_binary(stream.peek(sniff.HEAD)):
             return BINARY
         if content is None:
-            content = self._document(source, stream, origin)
+            stream = with_line_feeds(stream)
+            content = self._export(source, stream, origin) or self._document(source, stream, origin)
         if isinstance(content, Document):
             content.truncated = bool(stream.fault)
             if not content.lines:
@@ -145,42 +147,36 @@ class ContentReader:
             self._warn(source, stream.fault, partly=content is not None)
         return content
 
-    def _structured(self, source: Source, stream: Stream, origin: Origin) -> Content | None:
-        """What a pickle or one JSON document holds; None if the stream is to be read as text."""
-        head = stream.peek(sniff.HEAD)
-        pickled = head.startswith(b"\x80")
-        if stacks.looks_structured(head):
-            data = stream.peek(limits.STRUCTURED + 1)
-            if len(data) > limits.STRUCTURED:
-                raise InputError(f"{source.name}: {_TOO_LARGE}")
-            found = stacks.read_structured(source.name, data, origin)
-            if found is not None or pickled:
-                return BINARY if found is None else found
-        if not _begins_like_json(head) or holds_records(stream.peek(BLOCK)):
-            return None
-        first_row, _, more = head.partition(b"\n")
-        if first_row.rstrip().endswith(b"}") and more.strip():  # a data set, metrics, or a log
-            return NOT_A_LOG if ".json" in source.name[-12:] and not source.named else None
+    def _export(self, source: Source, stream: Stream, origin: Origin) -> Content | None:
+        """The log inside JSON, a table or a page; None if the stream is to be read as it is."""
+        head = stream.peek(BLOCK)
+        form = exports.format_of(source.name, head)
+        is_data = source.name.lower().endswith(_DATA_SUFFIXES)
+        if form is None:
+            sample = decode(head) if is_data and head.startswith(b"{") and not source.named else ""
+            return NOT_A_LOG if sample and without_records(sample) == sample else None
         data = stream.peek(limits.STRUCTURED + 1)
-        notebook = b'"cells"' in head or b'"nbformat"' in head
-        if len(data) > limits.STRUCTURED:
-            if notebook:
-                raise InputError(f"{source.name}: {_TOO_LARGE}")
-            return None
-
-        from triage.read.json_logs import from_document
-
+        too_large = len(data) > limits.STRUCTURED
         try:
-            text = from_document(decode(data).removeprefix("\ufeff"))
+            export = None if too_large else exports.read(form, data)
         except RecursionError as error:
             raise InputError(f"{source.name}: JSON is nested too deeply") from error
-        except ValueError:
-            if notebook:
-                self._warn(source, "the notebook is not valid JSON, so it was read as plain text")
+        if export is None:
+            if is_data and not source.named:
+                return Skipped(_PAST_LIMIT) if too_large else NOT_A_LOG
+            if too_large or is_data:
+                cause = f"is {_PAST_LIMIT}" if too_large else "has no field that holds messages"
+                self._warn(source, f"{cause}, so it was read as plain text")
             return None
-        if text is None:
-            return None if source.named else NOT_A_LOG
-        return self._document(source, Stream(iter([text.encode(errors="replace")])), origin)
+        if not (export.certain or source.named):
+            return NOT_A_LOG
+        if export.warning:
+            self._warn(source, export.warning)
+        text = "\n".join(line for _, line in export.lines) + "\n"
+        document = self._document(source, Stream(iter([text.encode(errors="replace")])), origin)
+        rows = [row for row, _ in export.lines]
+        document.places = {ln.number: (ln.file, rows[ln.number - 1]) for ln in document.lines}
+        return document
 
     def _document(self, source: Source, stream: Stream, origin: Origin) -> Document:
         self._large_met += len(stream.peek(limits.LEAST_SHARE + 1)) > limits.LEAST_SHARE
@@ -192,7 +188,16 @@ class ContentReader:
         self.warnings.append(f"{source.name}: {cause}" + "; what came before was read" * partly)
 
 
-_TOO_LARGE = f"is past the limit of {limits.STRUCTURED // limits.MB} MB for JSON and pickles"
+def _dumps(source: Source, stream: Stream, origin: Origin) -> Content | None:
+    """What a pickle or a JSON dump holds; None if the stream is neither."""
+    head = stream.peek(BLOCK)
+    if not stacks.looks_structured(head):
+        return None
+    data = stream.peek(limits.STRUCTURED + 1)
+    if len(data) > limits.STRUCTURED:
+        raise InputError(f"{source.name}: is {_PAST_LIMIT}")
+    found = stacks.read_structured(source.name, data, origin)
+    return BINARY if found is None and head.startswith(b"\x80") else found
 
 
 def _skip_hole(stream: Stream) -> bool:
@@ -202,8 +207,3 @@ def _skip_hole(stream: Stream) -> bool:
         if stream.tell() > limits.LEADING_NULS or not (stream.peek(1) or stream.fault):
             return False
     return True
-
-
-def _begins_like_json(head: bytes) -> bool:
-    start = head[:256].removeprefix(b"\xef\xbb\xbf").translate(None, b" \t\r\n")
-    return start.startswith((b'{"', b'[{"', b"[[["))

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO, NamedTuple
 
 from triage.errors import InputError
-from triage.read import limits, paths, stacks
+from triage.read import limits, paths
+from triage.read.collect import EARLIER_ATTEMPT, collect
 from triage.read.contents import (
     NOT_A_LOG,
     Content,
@@ -20,11 +21,10 @@ from triage.read.contents import (
     Source,
     skipped_by_name,
 )
-from triage.read.model import Document, Inputs, Trace
-from triage.read.paths import earlier_attempts, natural_key, recorder_rank
+from triage.read.model import Inputs
+from triage.read.paths import earlier_attempts, natural_key
 from triage.read.stream import Meter, Progress, Stream
 
-_EARLIER = Skipped("an earlier attempt; only the last is read")
 _BUNDLE_PARTS = ("manifest.json", "nodes/", "logs/")
 
 
@@ -61,7 +61,7 @@ def read_inputs(
         data = text.encode(errors="replace") if isinstance(text, str) else text
         meter = Meter(name, io.BytesIO(data), len(data), progress)
         contents += reader.read(Source(name, name, meter, named=True), meter.stream())
-    inputs = _collect(contents, reader.warnings)
+    inputs = collect(contents, reader.warnings)
     if not (inputs.documents or inputs.dumps or inputs.traces):
         raise InputError(_why_nothing([*given, *texts], contents, inputs.warnings))
     return inputs
@@ -103,7 +103,7 @@ def _files(path: str, one_of_several: bool, warnings: list[str]) -> list[_File]:
     for relative in sorted(sizes, key=natural_key):
         size = sizes[relative]
         skipped = NOT_A_LOG if size is None else skipped_by_name(relative)
-        skipped = _EARLIER if relative in earlier else skipped
+        skipped = EARLIER_ATTEMPT if relative in earlier else skipped
         below = os.path.join(path, relative)
         files.append(_File(name_of(relative), below, False, size or 0, skipped))
     return files
@@ -142,41 +142,6 @@ def _parts(bundle: _File, warnings: list[str]) -> Iterator[tuple[str, Stream]]:
                 yield part, Meter(part, opened, None, None).stream()
         except OSError as error:
             warnings.append(f"{bundle.name}/{part}: {error.strerror}")
-
-
-def _collect(contents: list[tuple[str, Content]], warnings: list[str]) -> Inputs:
-    inputs = Inputs(warnings=warnings)
-    earlier = earlier_attempts(name for name, _ in contents)  # archives are read in their order
-    has_traces = any(isinstance(content, Trace) for _, content in contents)
-    skipped = []
-    for name, content in contents:
-        if name in earlier:
-            skipped.append(f"{earlier[name]} ({_EARLIER.reason})")
-        elif isinstance(content, Skipped):
-            skipped.append(f"{name} ({content.reason})")
-        elif isinstance(content, Document):
-            inputs.documents.append(content)
-            inputs.dumps += stacks.find_dumps(content.lines)
-            inputs.processes += stacks.find_processes(content.lines)
-            inputs.traces += stacks.find_traces(content.lines)
-        elif isinstance(content, Trace):
-            inputs.traces.append(content)
-        elif isinstance(content, Inputs):  # a capture's bundle
-            inputs.documents += content.documents
-            inputs.dumps += content.dumps
-            inputs.processes += content.processes
-            inputs.traces += content.traces
-            inputs.measurements += content.measurements
-            inputs.unreachable_hosts += content.unreachable_hosts
-            warnings += content.warnings
-        elif not isinstance(content, Empty):
-            inputs.dumps += content
-        elif has_traces and (rank := recorder_rank(name)) is not None:
-            inputs.traces.append(Trace(name, rank, []))  # a rank that could not dump is evidence
-        elif content.named:
-            warnings.append(f"{name}: is empty")
-    inputs.skipped = list(dict.fromkeys(skipped))
-    return inputs
 
 
 def _why_nothing(given: list[str], contents: list[tuple[str, Content]], warnings: list[str]) -> str:

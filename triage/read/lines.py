@@ -52,10 +52,17 @@ def thinned_document(name: str, text: str, numbers: Iterable[int], origin: Origi
     return Document(name, _output(name, _rows(text, numbers), origin), thinned=True)
 
 
+def without_records(text: str) -> str:
+    """The same rows, with each JSON record replaced by its message."""
+    if '{"' not in text and '{ "' not in text:
+        return text
+    from triage.read.exports.json_lines import from_records
+
+    return from_records(text)
+
+
 def _rows(text: str, numbers: Iterable[int]) -> list[Row]:
     text = plain(text)
-    if "\n" not in text.rstrip() and "%|" not in text and not text.startswith("\r"):
-        text = text.replace("\r", "\n")
     rows = [(n, row.rstrip("\r")) for n, row in zip(numbers, text.split("\n"), strict=False)]
     if BREAK in text:
         rows = [(number, part) for number, row in rows for part in row.split(BREAK)]

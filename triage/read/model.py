@@ -38,6 +38,12 @@ class Document:
     pasted: bool = False  # issue text: its output is an excerpt, so absence proves nothing
     thinned: bool = False  # too large to keep whole: the head, the tail and lines of interest
     truncated: bool = False  # its end could not be read
+    # By line number, where lines were numbered anew, as in an export or a rotated log.
+    places: dict[int, tuple[str, int]] = field(default_factory=dict)
+
+    def place(self, line: Line) -> tuple[str, int]:
+        """The file and the row where a person finds one of these lines."""
+        return self.places.get(line.number, (line.file, line.number))
 
 
 class Enclosure(NamedTuple):

@@ -17,8 +17,8 @@ _BINARY_SUFFIXES = tuple(
 )
 # Code and settings quote error messages that never happened.
 _NOT_LOG_SUFFIXES = tuple(
-    ".py .sh .sbatch .c .cc .cpp .cu .h .hpp .js .css .html .svg .xml .yaml .yml .toml .ini .cfg "
-    ".patch .diff .jinja .model .tiktoken".split()
+    ".py .sh .sbatch .c .cc .cpp .cu .h .hpp .js .css .svg .xml .yaml .yml .toml .ini .cfg "
+    ".download .patch .diff .jinja .model .tiktoken".split()
 )
 _NOT_LOG_NAMES = frozenset(
     "readme.md license license.txt changelog.md requirements.txt merges.txt vocab.txt vocab.json "
@@ -27,7 +27,8 @@ _NOT_LOG_NAMES = frozenset(
 _NOT_LOG_FOLDERS = frozenset(
     ".git .venv .ipynb_checkpoints __pycache__ __MACOSX node_modules site-packages".split()
 )
-_RANK = r"(?i)(?:(local|node|lora|low)[_-]?|(?<![a-z])|(?<=global))rank[_-]?(\d{1,9})(?!\d)"
+_ADAPTER = r"[ld]ora|adapter|peft|alpha|svd|low.?rank|(?<![a-z])(?:lr|bs)[_=-]?\d"
+_RANK = r"(?:(local|node)[_-]?|(?<![a-z])|(?<=global))rank[_-]?(\d{1,9})(?!\d)"
 _ATTEMPT = r"(?:^|/)attempt_(\d{1,9})/(\d{1,9})/"
 
 
@@ -79,17 +80,40 @@ def has_other_name(name: str) -> bool:
 
 
 def origin_of(path: str) -> Origin:
-    """The last mention wins. A node's rank, or a LoRA's, is no process's."""
-    origin = NOWHERE
-    if "attempt_" in path and (attempt := re.search(_ATTEMPT, path)):
-        origin = Origin(local_rank=int(attempt[2]))
-    if "rank" in path.lower():
-        for kind, number in re.findall(_RANK, path):
-            if not kind:
-                origin = origin._replace(rank=int(number))
-            elif kind.lower() == "local":
-                origin = origin._replace(local_rank=int(number))
-    return origin
+    """The local rank that a path names. A global one needs `ranks_named`."""
+    found = (
+        re.findall(r"(?i)local[_-]?rank[_-]?(\d{1,9})(?!\d)", path)
+        if "ocal" in path.lower()
+        else []
+    )
+    if not found and "attempt_" in path:
+        found = [local_rank for _, local_rank in re.findall(_ATTEMPT, path)]
+    return Origin(local_rank=int(found[-1])) if found else NOWHERE
+
+
+def ranks_named(names: Iterable[str]) -> dict[str, int]:
+    """The global rank that each path names, where it does. The last mention wins.
+
+    Experiments are named for an adapter's rank too. Processes count from 0 in steps of one, and
+    adapters' ranks are mostly multiples of 4, so each number is judged with its namesakes'.
+    """
+    mentions = []
+    namesakes: dict[str, set[int]] = {}
+    for name in names:
+        parts = name.lower().split("/") if "rank" in name.lower() else []
+        for depth, part in enumerate(parts, 1):
+            for found in re.finditer(_RANK, part):
+                if not found[1]:
+                    kind = re.sub(r"\d+", "0", part[: found.start()])
+                    namesakes.setdefault(kind, set()).add(int(found[2]))
+                    mentions.append((name, int(found[2]), kind, part, depth < len(parts)))
+    counted = {kind for kind, seen in namesakes.items() if 0 in seen or {2, 3} <= seen}
+    uneven = {kind for kind, seen in namesakes.items() if any(n % 4 for n in seen)}
+    return {
+        name: rank
+        for name, rank, kind, part, is_folder in mentions
+        if kind in counted or (not re.search(_ADAPTER, part) and (kind in uneven or not is_folder))
+    }
 
 
 def recorder_rank(name: str) -> int | None:

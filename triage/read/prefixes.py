@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -21,6 +21,13 @@ _DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 _CERTAIN = {
     "[default": r"\[default(?P<local_rank>\d{1,9})\]:" + _ODD_SPACE,
     "]<std": r"\[(?:[\w@.-]+,)?(?P<rank2>\d{1,9})\]<std(?:out|err)>:" + _ODD_SPACE,
+    ",mpirank:": r"\[\d+,mpirank:(?P<rank4>\d{1,9}),(?P<host5>[\w.-]+)\]<std(?:out|err)>:"
+    + _ODD_SPACE,
+    "EVENTS\t": r"EVENTS\t\d{13}\t",  # aws logs get-log-events --output text
+    "Z\t": r"(?:\d{13,19}\t)?" + _DATE + r"(?:\.\d+)?Z\t",  # Grafana, and CloudWatch's console
+    "000+00:00 ": _DATE
+    + r"\.\d{3}000\+00:00 (?:\S*/)?(?P<host6>\S*[\d/-]\S*)(?: |$)",  # aws logs tail
+    " {": _DATE + r'(?:Z|[+-]\d\d:\d\d) \{(?:\w+="[^"]*",? ?)*\}(?: |$)',  # logcli
     "pid=": r"\((?:[^()]{0,80}(?:\([^()]{0,80}\))? )?pid=(?P<pid>\d{1,9})"
     r"(?:, ip=(?P<host>[\w.:]+))?\)(?: |$)",
     "[pod/": r"\[pod/(?P<host2>[^/\s]+)/[^\]\s]+\](?: |$)",
@@ -40,13 +47,13 @@ _ANY_STAMP = (  # Jenkins, `ts`, kubectl away from UTC, and journald; a logger's
     r"|^[A-Z][a-z]{2} [ \d]\d [\d:]{8}(?: \S+ \S+\[\d+\]:)?(?: |$)"
 )
 
-_HOST_WORDS = ("node", "host", "worker", "master", "server", "dgx", "ip-", "compute")
+_HOST_WORDS = ("node", "host", "worker", "master", "server", "dgx", "ip-", "compute", "algo-")
 _PROGRAMS_AND_LABELS = frozenset(
     "wandb srun sbatch salloc slurmstepd mpirun pdsh ssh bash sh python python3 ninja nvcc make "
     "info debug warn warning error critical fatal note train training val valid validation test "
     "eval epoch step iter iteration loss batch time layer fold gpu cuda process rank file".split()
 )
-_SAMPLE = 400
+_SAMPLE, _END = 400, 60  # rows
 _VARIED = 8  # so many different messages after one prefix are no coincidence
 
 
@@ -54,17 +61,24 @@ class Prefixes:
     """The prefixes that one file uses."""
 
     def __init__(self, rows: Sequence[str]) -> None:
+        self._patterns = [_RANK]
+        self._doubtful = dict(_DOUBTFUL)
+        self.learn(rows)
+
+    def learn(self, rows: Sequence[str]) -> None:
+        """Add the prefixes that these rows of the file show."""
         text = "\n".join(rows)
-        self._patterns = [_RANK, *(each for gate, each in _CERTAIN.items() if gate in text)]
+        certain = [each for gate, each in _CERTAIN.items() if gate in text]
+        self._patterns = list(dict.fromkeys([*self._patterns, *certain]))
         self._compile()
-        sample = [row for row in rows if row and not row.isspace()]
-        if len(sample) > _SAMPLE:  # runs of neighbours, since a counter shows only in those
-            starts = range(0, len(sample), len(sample) // (_SAMPLE // 20))
-            sample = [row for start in starts for row in sample[start : start + 20]]
-        doubtful = dict(_DOUBTFUL)
-        while found := _next_prefix([self.peel(row)[0] for row in sample], doubtful):
-            self._patterns.append(found)
-            self._compile()
+        rows = [row for row in rows if row and not row.isspace()]
+        self._adopt(_spread(rows), _DOUBTFUL)
+        # Prefixes may begin after any amount of other output, which the sample then is of.
+        if len(rows) > _SAMPLE:
+            sure = [row for row in rows if "Traceback (most" in row or ": [rank" in row[:99]]
+            self._adopt(sure[-_END:], _DOUBTFUL)
+        if len(rows) > _END:
+            self._adopt(rows[-_END:], [_TASK])
 
     def peel(self, row: str, origin: Origin = NOWHERE) -> tuple[str, Origin]:
         """The message and its writer. An inner prefix overrules an outer one, and both `origin`."""
@@ -79,6 +93,11 @@ class Prefixes:
     def begin(self, row: str) -> bool:
         """Whether the row has one of these prefixes."""
         return bool(self._match(row))
+
+    def _adopt(self, sample: list[str], among: Container[str]) -> None:
+        while found := _next_prefix([self.peel(row)[0] for row in sample], self._doubtful, among):
+            self._patterns.append(found)
+            self._compile()
 
     def _compile(self) -> None:
         self._match = re.compile("|".join(self._patterns)).match
@@ -103,10 +122,20 @@ Labelled = list[tuple[str, str]]  # a label, and the message after it
 Judge = Callable[[str, Labelled, int], str | None]  # the pattern to peel, if the file uses it
 
 
-def _next_prefix(rows: list[str], doubtful: dict[str, tuple[str, Judge]]) -> str | None:
+def _spread(rows: list[str]) -> list[str]:
+    """A sample in runs of neighbours, since a counter shows only in those."""
+    if len(rows) <= _SAMPLE:
+        return rows
+    starts = range(0, len(rows), len(rows) // (_SAMPLE // 20))
+    return [row for start in starts for row in rows[start : start + 20]]
+
+
+def _next_prefix(
+    rows: list[str], doubtful: dict[str, tuple[str, Judge]], among: Container[str]
+) -> str | None:
     rows = [row for row in rows if row and not row.startswith(("srun: ", "slurmstepd: "))]
     for pattern, (gate, judge) in doubtful.items():
-        gated = [row for row in rows if gate in row[:90]]
+        gated = [row for row in rows if gate in row[:90]] if pattern in among else []
         matches = filter(None, map(re.compile(pattern).match, gated)) if gated else ()
         labelled = [(each[each.lastindex or 0], each.string[each.end() :]) for each in matches]
         if labelled and (found := judge(pattern, labelled, len(rows))):

@@ -57,19 +57,6 @@ def is_checkpoint(head: bytes) -> bool:
     return head[4:10] == b'\0\0\0\0{"'  # safetensors: the header's length, then JSON
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """The codec of UTF-16 or UTF-32 text, with or without a byte order mark."""
-    if head.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return "utf-32"
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16"
-    pairs = len(head) // 2
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > 0.7 * pairs and min(even, odd) < 0.05 * pairs:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
 def is_binary(head: bytes) -> bool:
     """NUL bytes do not count either way: a crash leaves holes of them in a log."""
     if head.startswith(_BINARY_MAGIC):

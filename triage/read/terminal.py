@@ -26,6 +26,8 @@ _LINE_START = (
 def plain(text: str) -> str:
     """Drop colours, NULs and invisible characters. Every way to redraw a line becomes `\\r`."""
     text = text.replace("\0", "")
+    if "#01" in text:  # as syslog and SageMaker spell control characters
+        text = text.replace("#015", "\r").replace("#011", "\t").replace("#010", "\b")
     if "\x1b" in text:
         text = without_escapes(re.sub(r"\x1b\[(?:\d*[AF]|[01]?G)", "\r", text))
     if "[0m" in text or "[39m" in text:  # the escape was lost or spelt out on the way

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from triage.read import limits
 from triage.read.encoding import decode
-from triage.read.lines import thinned_document, whole_document
+from triage.read.lines import thinned_document, whole_document, without_records
 from triage.read.model import Document, Origin
-from triage.read.sniff import HEAD
-from triage.read.stream import Stream
+from triage.read.stream import BLOCK, Damaged, Stream
 
 if TYPE_CHECKING:
     from triage.read.large.literals import Literals
@@ -28,28 +27,31 @@ class TextReader:
         if name.lower().endswith(".md"):  # an issue, however many files came with it
             share = limits.WHOLE_FILE
         head = stream.peek(share + 1)
-        records = holds_records(head)
         if len(head) <= share:
-            text = decode(head)
-            if records:
-                from triage.read.json_logs import from_records
-
-                text = from_records(text.removeprefix("\ufeff"))
-            return whole_document(name, text, origin, self._literals)
+            return whole_document(name, without_records(decode(head)), origin, self._literals)
 
         from triage.read.large.literals import Literals
         from triage.read.large.thin import thin
 
         self._compiled = self._compiled or Literals(self._literals)
-        numbers, rows = thin(stream, self._compiled, share, records)
+        numbers, rows = thin(stream, self._compiled, share)
         return thinned_document(name, decode(b"\n".join(rows)), numbers, origin)
 
 
-def holds_records(head: bytes) -> bool:
-    """Whether this is a log with a JSON record on each line."""
-    head = head[: 8 * HEAD].removeprefix(b"\xef\xbb\xbf")
-    if b'{"' not in head[:HEAD]:
-        return False
-    from triage.read import json_logs
+def with_line_feeds(stream: Stream) -> Stream:
+    """The same text with line feeds, if its lines end in carriage returns alone."""
+    head = stream.peek(BLOCK)
+    if b"\r" not in head or b"\n" in head.rstrip():
+        return stream
+    bars, returns = head.count(b"%|"), head.count(b"\r")
+    goes_on = b"\n" in head or len(head) == BLOCK  # so its line feed has come, or may yet
+    if bars >= returns or (goes_on and (head.startswith(b"\r") or 2 * bars > returns)):
+        return stream  # one line, redrawn
+    return Stream(_replaced(stream))
 
-    return json_logs.holds_records(decode(head))
+
+def _replaced(stream: Stream) -> Iterator[bytes]:
+    for block in stream:
+        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if stream.fault:
+        raise Damaged(stream.fault)

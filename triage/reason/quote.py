@@ -20,10 +20,11 @@ def tidy(text: str) -> str:
 
 class Quoter:
     def __init__(self, documents: list[Document]) -> None:
-        self._lines = {document.name: document.lines for document in documents}
+        self._documents = {document.name: document for document in documents}
 
     def quote(self, line: Line) -> Evidence:
-        lines = self._lines.get(line.file, [])
+        document = self._documents.get(line.file) or Document(line.file, [])
+        lines = document.lines
         first = bisect_left(lines, line.number, key=lambda other: other.number)
         last = bisect_left(lines, line.number + 1, key=lambda other: other.number)
         around = lines[max(0, first - CONTEXT_LINES) : first], lines[last : last + CONTEXT_LINES]
@@ -31,4 +32,5 @@ class Quoter:
             tuple(tidy(other.text) for other in side if abs(other.number - line.number) <= 4)
             for side in around
         )
-        return Evidence(shareable(line.file), line.number, tidy(line.text), before, after)
+        file, row = document.place(line)
+        return Evidence(shareable(file), row, tidy(line.text), before, after)

@@ -1,9 +1,11 @@
 import json
+import random
 
 import pytest
 
 from tests.read.stacks.reading import dumps_in, functions, places, sample
 from triage.errors import InputError
+from triage.read.inputs import read_inputs
 from triage.read.model import NOWHERE, Origin
 from triage.read.stacks import looks_structured, read_structured
 
@@ -104,6 +106,18 @@ def test_json_gives_the_frames_of_the_text_at_their_own_lines():
     assert at.text == "train (park.py:13)"
     assert at.number > dumps[0].last_number
     assert '"name": "train"' in text.split("\n")[at.number - 2]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_json_reads_alike_in_any_order_of_keys(seed):
+    def shuffled(record):
+        return dict(random.Random(seed).sample(list(record.items()), len(record)))
+
+    threads = json.loads(sample("py-spy.json"), object_hook=shuffled)
+    for thread in threads:
+        thread["frames"] *= 200  # so that the other keys may stand far from the start
+    (dump,) = read_inputs(texts={"a.json": json.dumps(threads, indent=2)}).dumps
+    assert functions(dump) == ["train", "<module>"] * 200
 
 
 def test_json_in_the_middle_of_a_log():

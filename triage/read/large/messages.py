@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import compress, count
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from triage.read import limits
 from triage.read.large.chunks import Chunk, Row, Window, shortened
 from triage.read.large.literals import Literals
-from triage.read.model import Origin
+from triage.read.large.writers import Writers
 
 _FIRST = 3  # occurrences kept besides the last
 _BEFORE, _AFTER = 2, 3  # rows of context
@@ -59,12 +59,10 @@ class _Due(NamedTuple):
 
 
 class Messages:
-    def __init__(
-        self, literals: Literals, window: Window, writer: Callable[[bytes], Origin]
-    ) -> None:
+    def __init__(self, literals: Literals, window: Window, writers: Writers) -> None:
         self._literals = literals
         self._window = window
-        self._writer = writer
+        self._writers = writers
         self._alarming = cache(lambda which: bool(_FAILURE.search(literals.texts[which])))
         self._by_shape: dict[bytes, Message | None] = {}
         self._cached = 0
@@ -140,6 +138,7 @@ class Messages:
             found = self._literals.in_rows([chunk.rows[last[shape]] for shape in new])
             for shape, (text, held) in zip(new, found, strict=True):
                 self._by_shape[shape] = self._message(text, held) if held else None
+            self._writers.notice(chunk, filter(self._by_shape.get, new))
 
     def _message(self, text: str, held: tuple[int, ...]) -> Message:
         alarming = any(map(self._alarming, held))
@@ -177,7 +176,7 @@ class Messages:
         writer: Hashable = tags
         if not data.startswith(b"[rank"):
             stated = tags or ((found := _STATED_RANK.search(data)) and found[0])
-            writer = self._writer(data), stated
+            writer = self._writers.peel(data)[1], stated
         self._writers_rows += writer not in message.by_writer
         message.by_writer[writer] = shortened(row, self._literals.every)
         if self._writers_rows > _WRITERS_ROWS:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -12,12 +11,12 @@ from triage.read.large.chunks import Row, Window, chunks, shortened, whole_rows
 from triage.read.large.dumps import Dumps
 from triage.read.large.literals import Literals
 from triage.read.large.messages import Messages
+from triage.read.large.writers import Writers, text_rows
+from triage.read.lines import without_records
 from triage.read.model import NOWHERE, Origin
-from triage.read.prefixes import Prefixes
 from triage.read.stream import BLOCK, Stream
-from triage.read.terminal import find_wrap, plain, unwrap
+from triage.read.terminal import find_wrap, unwrap
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _WINDOW = 64  # chunks, of a block each
 _HEAD, _TAIL = 1 / 16, 1 / 4  # of the size up to which a file is kept whole
 _ROW_COST = 40  # so that short rows are not kept by the hundred thousand
@@ -26,26 +25,16 @@ _ALL_LAST_ROWS = 2048
 _SEARCH_ON = 15_000  # rows to look further back for a writer when none seems to be missing
 
 
-def thin(
-    stream: Stream, literals: Literals, share: int, records: bool
-) -> tuple[list[int], list[bytes]]:
-    """The numbers and the bytes of the rows to keep. `records` says that rows are JSON."""
-    blocks = _restored(whole_rows(stream), records)
-    first = next(blocks, b"")
-    prefixes = Prefixes(_text_rows(first))
-
-    def peel(row: bytes) -> tuple[str, Origin]:
-        text = row[:400].decode(errors="replace")
-        if "\x1b" in text:
-            text = _COLOUR.sub("", text)
-        return prefixes.peel(text if text.isascii() else plain(text))
-
-    window = Window()
-    messages = Messages(literals, window, lambda row: peel(row)[1])
-    dumps = Dumps(window, peel)
+def thin(stream: Stream, literals: Literals, share: int) -> tuple[list[int], list[bytes]]:
+    """The numbers and the bytes of the rows to keep."""
+    window, writers = Window(), Writers()
+    messages = Messages(literals, window, writers)
+    dumps = Dumps(window, writers.peel)
     head: list[Row] = []
-    for chunk in chunks(chain([first], blocks)):
+    for chunk in chunks(_unwrapped(map(_messages, whole_rows(stream)))):
         window.chunks.append(chunk)
+        if not head:
+            writers.learn(chunk)
         dumps.add(chunk, messages.add(chunk))
         head = head or _within(map(chunk.row, range(len(chunk.shapes))), share * _HEAD)
         chunk.rest()
@@ -53,31 +42,33 @@ def thin(
             messages.settle(window.chunks[0])
             messages.settle(window.chunks[1])
             window.chunks.popleft()
+    if window.chunks:
+        writers.learn(window.chunks[-1])
     for chunk in window.chunks:
         messages.settle(chunk)
         chunk.rest()
     tail = _within((chunk.row(index) for chunk, index in window.backwards()), share * _TAIL)
-    ends = (shortened(row, literals.every) for row in (*head, *tail, *_last_rows(window, peel)))
+    last = _last_rows(window, writers.peel)
+    ends = (shortened(row, literals.every) for row in (*head, *tail, *last))
     kept = sorted({row.place: row for row in chain(dumps.rows(), messages.rows(), ends)}.values())
     return [row.number for row in kept], [row.data.rstrip(b"\n") for row in kept]
 
 
-def _text_rows(block: bytes) -> list[str]:
-    return plain(decode(block)).replace("\r\n", "\n").split("\n")
+def _messages(block: bytes) -> bytes:
+    """Undo JSON's escapes, which would hide literals."""
+    if b"{" not in block or b'{"' not in block:  # one byte is found much faster than two
+        return block
+    return without_records(decode(block)).encode(errors="replace")
 
 
-def _restored(blocks: Iterator[bytes], records: bool) -> Iterator[bytes]:
-    """Undo JSON escapes and hard wrapping, which would hide literals. Rows keep their numbers."""
+def _unwrapped(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Undo hard wrapping, which would hide literals. Rows keep their numbers."""
     first = next(blocks, b"")
     blocks = chain([first.removeprefix(b"\xef\xbb\xbf")], blocks)
-    if records:
-        from triage.read.json_logs import from_records
-
-        yield from (from_records(decode(block)).encode(errors="replace") for block in blocks)
-    elif wrap := find_wrap(_text_rows(first)):
+    if wrap := find_wrap(text_rows(first)):
         held: list[str] = []
         for block in blocks:
-            *rows, unfinished = held + _text_rows(block)
+            *rows, unfinished = held + text_rows(block)
             joined = unwrap(rows, wrap)
             # The last line may go on in the next block.
             last = next((at for at in reversed(range(len(rows))) if joined[at]), 0)

@@ -82,7 +82,7 @@ _PROCESS_GATES = (
     _Gate("pstree", "`-"),
     _Gate("pstree", "└─"),
 )
-_PY_SPY_KEYS = (b'"thread_id"', b'"owns_gil"')
+_PY_SPY_KEYS = (b'"owns_gil"', b'"short_filename"')
 _RECORDER_KEYS = (
     b'"entries"',
     b'"pg_config"',
@@ -127,7 +127,7 @@ def looks_structured(head: bytes) -> bool:
     start = head.removeprefix(_BOM).lstrip()
     if start.startswith(b"["):
         return start[1:].lstrip().startswith(b"{") and any(key in head for key in _PY_SPY_KEYS)
-    return start.startswith(b"{") and any(key in head for key in _RECORDER_KEYS)
+    return start.startswith(b"{") and any(key in head[:8192] for key in _RECORDER_KEYS)
 
 
 def read_structured(name: str, data: bytes, origin: Origin) -> list[Dump] | Trace | None:

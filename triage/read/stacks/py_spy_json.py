@@ -11,7 +11,7 @@ from triage.read.model import Dump, Frame, Line, Origin, Thread
 from triage.read.stacks.frames import is_native, put_main_thread_first
 from triage.read.stacks.values import as_dict, as_list, as_number, as_text, has_too_many_values
 
-_ARRAY = re.compile(r'\[\s*+\{\s*+"(?:pid|active|thread_id)"')
+_ARRAY = re.compile(r'\[\s*+\{\s*+"(?:pid|active|(?:os_)?thread_\w+|owns_gil|frames|process_info)"')
 # Quotes inside strings are escaped, so this matches keys only: one for each frame.
 _FILENAME_KEY = re.compile(r'"filename"\s*+:')
 # Each failure costs a pass over the text.

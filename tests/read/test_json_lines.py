@@ -49,10 +49,11 @@ def test_a_notebook_gives_its_outputs_at_the_rows_that_hold_them():
         },
     ]
     notebook = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
-    lines = document(notebook, "run.ipynb").lines
+    read = document(notebook, "run.ipynb")
+    lines = read.lines
     assert [line.text for line in lines] == ["step 1", "step 2", TIMEOUT, "KeyboardInterrupt"]
     rows = notebook.split("\n")
-    assert all(line.text[:4] in rows[line.number - 1] for line in lines)
+    assert all(line.text[:4] in rows[read.place(line)[1] - 1] for line in lines)
 
 
 def test_torchruns_error_file_gives_its_traceback_and_settings_are_skipped(tmp_path):
@@ -69,3 +70,10 @@ def test_records_may_follow_a_launchers_prefix(prefix):
     lines = document("".join(f"{prefix}{json.dumps(record)}\n" for record in records)).lines
     plain = document("".join(f"{prefix}{row}\n" for row in ROWS)).lines
     assert [(line.text, line.origin) for line in lines] == [(p.text, p.origin) for p in plain]
+
+
+@pytest.mark.parametrize("before", [23, 60_000], ids=["small", "large"])
+def test_records_may_begin_after_any_amount_of_other_output(before):
+    records = "".join(json.dumps({"level": "info", "message": row}) + "\n" for row in ROWS)
+    lines = document("Collecting a-package-to-install\n" * before + records).lines
+    assert [(line.number, line.text) for line in lines[-10:]] == list(enumerate(ROWS, before + 1))
