@@ -12,23 +12,60 @@ _ESCAPE = (
 )
 
 _VALUE = (
-    r"""(?P<secret>(?<=")[^"]+|(?<=')[^']+"""
+    r"""(?P<secret>(?<=\\")[^"\\]+|(?<=")[^"]+|(?<=')[^']+"""
     r"""|[^\s"',;&)}\]](?:[^\s"',;&)}\]]|[,;&)}\]](?=[\w!#$%*@^]++(?![=:])))*+)"""
 )
-_IS = r"""(?:\\?["']\]?)?(?:(?:: str)? *(?:=>|[=:：│]) *| \.{3,} )(?:\[?b?\\?["'])?"""
-_SECRET_NAMES = (
-    r"pass(?:words?|wd|phrase)|_pwd|(?-i:\b[Pp]wd)|secret|credentials?|signature(?==)|[?&]sig(?==)"
-    r"|(?:api|access|secret|private|account|license|auth|wandb)[_ -]?key(?:s|_id)?|(?-i:[A-Z]_KEY)"
-    r"|(?-i:_PASS|(?<!PAD|BOS|EOS|UNK|SEP|CLS)_TOKEN)|密码"
-    r"|(?:db|user|admin|root|smtp|redis|proxy)[_-]pass"
-    r"|(?:access|auth|api|hf|hub|github|gh|session|security|refresh|private|bot)[_-]?token"
+_IS = (
+    r"""(?:\\*["']\]?)?(?:(?:: str)? *(?:=>|->|:=|[=:：│┃|]) *| \.{3,} |%3D)"""
+    r"""(?:\[?b?\\*["'])?"""
 )
+_SECRET_WORDS = (
+    r"pass(?:words?|wd|phrase|code)|_pwd?|(?-i:\b[Pp]wd)|secret|credentials?|密码"
+    r"|(?:api|access|secret|private|account|license|auth|wandb|encryption|signing|subscription)"
+    r"[_ -]?keys?|(?-i:[A-Z]_KEY|_PASS|_PAT|\bTOKEN|(?<!PAD|BOS|EOS|UNK|SEP|CLS)_TOKEN)"
+    r"|(?:db|user|admin|root|smtp|redis|proxy|mysql|pg|ssh|ftp)[_.-]?pass"
+    r"|(?:access|auth|api|hf|hub|github|gitlab|gh|session|security|refresh|private|bot|slack|vault)"
+    r"[_-]?token"
+)
+# Endings that make it the name of something else, such as `password_file` or `PAD_TOKEN_ID`.
+_OTHER_THING = (
+    r"[_.-]?(?:file|path|dir|name|len\w*|count|size|limit|type|index|ids|(?<!key[_-])id|timeout"
+    r"|izers?|s_\w+|py|cpp|h)\b"
+)
+_SUFFIX = (
+    rf"(?!{_OTHER_THING})"
+    r"(?:(?:[_.-]|(?-i:(?<=[a-z])(?=[A-Z])))[A-Za-z\d]{1,24}|\d{1,4}+){0,4}"
+)
+_SECRET_NAMES = (
+    rf"(?:{_SECRET_WORDS}){_SUFFIX}|(?:signature|[?&](?:sig|key|auth|code|token))(?==)"
+    r"""|(?<![\w/ ])pass(?=["']|=)|(?<= )pass(?==)"""
+)
+_WORDS = (
+    "pass",
+    "pwd",
+    "_pw",
+    "secret",
+    "credential",
+    "sig=",
+    "signature",
+    "key",
+    "token",
+    "密码",
+    "_pat=",
+    "_pat:",
+    "auth=",
+    "?code=",
+    "&code=",
+)
+# Stands apart from its name by spaces alone, so it must look like no word or number.
+_UNLIKE_A_WORD = r"(?P<secret>(?=\S*\d)(?=\S*[A-Za-z]{2})[^\s/(<\[][^\s,]{5,})"
 # The group `secret` is masked. A pattern is tried only on text that holds one of its words.
 _SECRETS = (
     (("private key",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>.+)"),
     (("cookie",), rf"""(?i)cookie{_IS}(?P<secret>[^\s"';]+(?:; [^\s"';]+)*)"""),
     (("@",), r"://[^\s/:@]*:(?!\d+/)(?P<secret>[^\s/]+|[^\s@]+)@"),
     (("@",), r"://(?P<secret>[\w-]{20,})@"),
+    (("/bot",), r"/bot(?P<secret>\d{6,}:[\w-]{20,})"),
     (("hook",), r"(?:hooks\.slack\.com/services|api/webhooks|bot/v2/hook)/(?P<secret>[\w/-]+)"),
     (
         ("hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat", "glpat", "sk-", "xox"),
@@ -47,23 +84,35 @@ _SECRETS = (
     ),
     (("bearer",), r"(?i)\bbearer +(?P<secret>(?=[a-z]*[\d._-])[\w.~+/=-]{8,}|\w{20,})"),
     (
-        ("curl ", "sshpass ", " login "),
-        r"(?:curl .{0,200}?(?:-u|--user) [^\s:]+:|(?:sshpass| login(?: \S+){0,4}?) -p ?)" + _VALUE,
+        ("curl ", "sshpass ", " login ", "mysql", "redis-cli"),
+        r"(?:curl .{0,200}?(?:-u|--user)[ =]?[^\s:]+:|(?:sshpass| login(?: \S+){0,4}?) -p ?"
+        r"|mysql\w*(?: \S+){0,6}? -p|redis-cli(?: \S+){0,6}? -a )[\"']?" + _VALUE,
     ),
+    (_WORDS, rf"(?i)(?:{_SECRET_NAMES}){_IS}{_VALUE}"),
+    (_WORDS, rf"(?i)(?:{_SECRET_WORDS}){_SUFFIX}(?: is)? +{_UNLIKE_A_WORD}"),
     (
-        ("pass", "pwd", "secret", "credential", "sig=", "signature", "key", "token", "密码"),
-        rf"(?i)(?:{_SECRET_NAMES}){_IS}{_VALUE}",
+        ("</",),
+        rf"(?i)<[\w:.-]{{0,40}}?(?:{_SECRET_NAMES}|(?<=<)(?:pass|token))(?: [^<>]{{0,200}})?>"
+        r"\s*(?:<!\[CDATA\[)?(?P<secret>[^<]+?)(?:\]\]>)?</",
+    ),
+    # The name and the value as two fields: Kubernetes' JSON, XML, HTML tables and Python's pairs.
+    (
+        ("value", "<td", "', '", '", "'),
+        rf"""(?i)(?:{_SECRET_NAMES})(?:\\?["']?[, ]+\\?["']?value{_IS}"""
+        r"""|</\w+>\s*<(?:value|td)[^<>]*>"""
+        rf"""|["'], ["'](?=[^"']*["']\)))(?P<secret>[^"'<\\]+)""",
     ),
     (
         (" --", "'--", '"--'),
-        rf"""(?i)(?<![\w-])--[\w-]{{0,40}}?(?:{_SECRET_NAMES})"""
+        rf"""(?i)(?<![\w-])--[\w-]{{0,40}}?(?:{_SECRET_NAMES}|(?<=--)pass)"""
         rf"""(?: +|["'], ["'])["']?(?!-){_VALUE}""",
     ),
     (("key", "login"), r"(?i)(?:login|key)\b.{0,20}?\b(?P<secret>[\da-f]{40})\b"),
     # Most things called a token in these logs are a model's, so the value must look random.
     (
-        ("token",),
-        rf"""(?i)token(?:{_IS}| |["'], ["'])(?P<secret>(?![\d.e+-]+\b(?![\w-]))"""
+        ("token", "auth"),
+        rf"""(?i)(?:token|\bauth){_SUFFIX}(?:{_IS}| +|["'], ["'])"""
+        r"(?P<secret>(?![\d.e+-]+\b(?![\w-]))"
         r"(?=[a-z_-]{0,60}\d|[a-z]{24})[a-z\d][\w.+/=-]{11,})",
     ),
 )
