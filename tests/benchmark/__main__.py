@@ -11,12 +11,18 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.benchmark.synthetic import write_dumps, write_log
+from tests.benchmark.synthetic import write_dumps, write_log, write_tracebacks, write_traces
 
 MB = 2**20
 CULPRIT = 1
 TRIAGE = str(Path(sys.executable).with_name("triage"))
 RIPGREP = ["rg", "--no-unicode", "-c", "-f", str(Path(__file__).with_name("baseline-patterns.txt"))]
+UNPICKLE = """
+import pathlib, pickle, sys
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    with path.open("rb") as file:
+        pickle.load(file)
+"""
 
 
 class Cost(NamedTuple):
@@ -61,9 +67,9 @@ def measure(folder, size, runs):
     log, other = folder / "job.log", folder / "other.log"
     name = f"{size // MB} MB"
     write_log(log, 10_000, 4, CULPRIT)
-    yield compare("10 KB", log, "`python -c pass`", [sys.executable, "-c", "pass"], runs * 5, 12)
+    yield compare("10 KB", log, "`python -c pass`", [sys.executable, "-c", "pass"], runs * 5, 14)
     write_log(log, size, 1024, CULPRIT)
-    yield compare(f"{name}, 1,024 ranks", log, "ripgrep", [*RIPGREP, log], runs, 2.5, 150)
+    yield compare(f"{name}, 1,024 ranks", log, "ripgrep", [*RIPGREP, log], runs, 2, 150)
     write_log(other, size, 1024, CULPRIT, flood=0.3)
     yield compare(f"{name}, 30% one warning", other, "ripgrep", [*RIPGREP, other], runs, 4)
     write_log(other, size, 16_384, CULPRIT)
@@ -74,6 +80,13 @@ def measure(folder, size, runs):
     write_dumps(few, 1024, CULPRIT)
     write_dumps(many, 4096, CULPRIT)
     yield compare("4,096 py-spy dumps", many, "1,024 dumps", [TRIAGE, few], runs, 4.4, 500)
+    traces = folder / "traces"
+    write_traces(traces, 256, 2000, CULPRIT)
+    unpickle = [sys.executable, "-c", UNPICKLE, traces]
+    yield compare("256 flight recorders", traces, "`pickle.load`", unpickle, runs, 2, 150)
+    write_tracebacks(log, 400, CULPRIT)
+    write_tracebacks(other, 4000, CULPRIT)
+    yield compare("4,000 interleaved tracebacks", other, "400", [TRIAGE, log], runs, 11)
 
 
 def main():

@@ -1,5 +1,6 @@
 """Seeded, synthetic inputs for the benchmark."""
 
+import pickle
 import random
 from datetime import datetime, timedelta
 
@@ -134,3 +135,79 @@ def _timeout(rank, step, when):
         " OpType=ALLREDUCE, NumelIn=8388608, NumelOut=8388608, Timeout(ms)=600000) ran for"
         f" {600000 + rank % 97} milliseconds before timing out.\n"
     )
+
+
+def write_traces(folder, ranks, entries, late_rank):
+    """A flight recorder for each rank. All but one wait in an all-reduce that it never began."""
+    folder.mkdir()
+    frames = [{"name": f"run_{n}", "filename": "trainer/loops.py", "line": n} for n in range(12)]
+    for rank in range(ranks):
+        count = entries - (rank == late_rank)
+        node = range(rank // 8 * 8, min(rank // 8 * 8 + 8, ranks))
+        groups = [(str(1 + rank // 8), "node"), ("0", "default_pg")]
+        records = [_entry(n, groups[n % 2], frames, done=n < entries - 1) for n in range(count)]
+        trace = {
+            "version": "2.10",
+            "pg_config": {
+                name: {"ranks": str(list(members))}
+                for (name, _), members in zip(groups, (node, range(ranks)), strict=True)
+            },
+            "pg_status": {
+                "0": {
+                    "last_enqueued_collective": count // 2,
+                    "last_completed_collective": entries // 2 - 1,
+                }
+            },
+            "entries": records,
+        }
+        (folder / f"nccl_trace_rank_{rank}").write_bytes(pickle.dumps(trace, 2))
+
+
+def _entry(number, group, frames, done):
+    created = 1_748_764_800_000_000_000 + number * 10**7
+    return {
+        "frames": list(frames),
+        "record_id": number,
+        "pg_id": int(group[0] != "0"),
+        "process_group": (group[0], group[1]),
+        "collective_seq_id": number // 2 + 1,
+        "p2p_seq_id": 0,
+        "op_id": number // 2 + 1,
+        "profiling_name": "nccl:all_reduce",
+        "time_created_ns": created,
+        "input_sizes": [[4096, 1024 + number % 8]],
+        "input_dtypes": ["BFloat16"],
+        "output_sizes": [[4096, 1024 + number % 8]],
+        "output_dtypes": ["BFloat16"],
+        "state": "completed" if done else "scheduled",
+        "time_discovered_started_ns": None,
+        "time_discovered_completed_ns": created + 10**6 if done else None,
+        "retired": done,
+        "timeout_ms": 600_000,
+        "is_p2p": False,
+    }
+
+
+def write_tracebacks(path, ranks, failed_rank):
+    """Every rank prints a traceback, interleaved line by line. One failed, and the rest noticed."""
+    rows = [
+        "Traceback (most recent call last):",
+        *(
+            row
+            for n in range(6)
+            for row in (
+                f'  File "trainer/loops.py", line {40 + n}, in run_{n}',
+                f"    run_{n + 1}()",
+            )
+        ),
+    ]
+    errors = {failed_rank: "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB"}
+    with open(path, "w") as log:
+        log.writelines(f"[rank0]: step {step} loss 2.5\n" for step in range(40))
+        log.writelines(f"[rank{rank}]: {row}\n" for row in rows for rank in range(ranks))
+        log.writelines(f"[rank{rank}]: {errors.get(rank, _PEER_LEFT)}\n" for rank in range(ranks))
+
+
+_PEER_LEFT = (
+    "RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [192.0.2.1]:4"
+)

@@ -1,13 +1,15 @@
 import json
 import os
 import pickle
+import random
+from contextlib import suppress
 
 import pytest
 
 from tests.read.stacks.reading import RECORDINGS, SAMPLES
 from triage.errors import InputError
 from triage.read.model import NOWHERE, Origin
-from triage.read.stacks import looks_structured, read_structured
+from triage.read.stacks import looks_structured, plain_pickle, read_structured
 
 NCCL = {
     "version": "2.9",
@@ -93,10 +95,11 @@ def test_a_pickle_that_names_a_callable_is_refused_unrun(tmp_path, protocol):
         b"\x80\x02Nr\xff\xff\xff\xff.",  # a memo index of four billion
         b"\x80\x04\x8e" + b"\xff" * 7 + b"\x7f",  # a claimed length of exabytes
         b"\x80\x02})" + b"\x85" * 200_000 + b"Ns.",  # a deeply nested key
+        b"\x80\x02})q\x00" + b"h\x00\x86q\x00" * 99 + b"Ns.",  # a key of 2**99 parts
         b'{"entries": [{"url": "x"}]}',
         b'{"entries": ' + b"[" * 200_000,
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_data_is_not_a_trace(data):
     assert read_structured("other", data, NOWHERE) is None
@@ -112,3 +115,45 @@ def test_a_small_pickle_cannot_expand_without_limit():
 def test_a_dump_that_is_cut_short_says_so(data):
     with pytest.raises(InputError, match=r"trace_0: .*cut short"):
         read_structured("trace_0", data[:-40], NOWHERE)
+
+
+def test_of_finished_entries_only_the_last_of_each_group_and_kind_are_kept():
+    def entry(group, number, transfer=False, done=True):
+        state = {"state": "completed" if done else "started", "retired": done, "is_p2p": transfer}
+        return {
+            "process_group": (group,),
+            "collective_seq_id": number,
+            "p2p_seq_id": number,
+        } | state
+
+    entries = [entry("rare", 1), entry("0", 1, done=False), *(entry("0", n) for n in range(2, 200))]
+    entries += [entry("0", n, transfer=True) for n in range(500, 600)]
+    trace = read_structured("trace_0", pickle.dumps({"entries": entries}), NOWHERE)
+    assert [each.sequence for each in trace.operations] == [
+        1,
+        1,
+        *range(136, 200),
+        *range(536, 600),
+    ]
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+@pytest.mark.parametrize("threshold", [0, 10**9], ids=["hyperscan", "re"])
+def test_plain_data_loads_as_it_was_and_damage_is_an_error(protocol, threshold, monkeypatch):
+    monkeypatch.setattr(plain_pickle, "_WORTH_COMPILING", threshold)
+    rng = random.Random(protocol)
+    values = [
+        {
+            "text": "t.é" * rng.randrange(90),
+            "pair": (rng.getrandbits(n % 70), (n / 3, None, -n, True)),
+        }
+        for n in range(700)
+    ]
+    assert plain_pickle.load("a", pickle.dumps(values, protocol)) == json.loads(json.dumps(values))
+    with pytest.raises(InputError, match="names a callable"):
+        plain_pickle.load("a", pickle.dumps([values, os.getcwd], protocol))
+    for _ in range(300):
+        data = bytearray(pickle.dumps(values[:5], protocol))
+        data[rng.randrange(len(data))] = rng.randrange(256)
+        with suppress(ValueError, InputError):
+            plain_pickle.load("a", bytes(data))

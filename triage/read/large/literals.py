@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from triage.read.encoding import decode
+from triage.read.hyperscan import compiled
 from triage.read.stacks import STACK_LITERALS
 from triage.read.terminal import plain
 
@@ -26,7 +27,7 @@ class Finder:
         """Where each occurrence ends, and which literal it is, in order."""
         self._work += len(data) * len(self._literals)
         if self._work > _WORTH_COMPILING and not self._tried:
-            self._database, self._tried = self._compile(), True
+            self._database, self._tried = compiled(self._literals, literal=True), True
         hits: list[tuple[int, int]] = []
         if self._database:
             self._database.scan(data, lambda which, _, end, *__: hits.append((end, which)))
@@ -37,23 +38,6 @@ class Finder:
                 while (start := data.find(literal, start + 1)) >= 0:
                     hits.append((start + len(literal), which))
         return sorted(hits)
-
-    def _compile(self) -> Any:
-        try:
-            import hyperscan
-        except ImportError:  # it has no wheel for some platforms
-            return None
-        database = hyperscan.Database(mode=hyperscan.HS_MODE_BLOCK)
-        try:
-            database.compile(
-                expressions=self._literals,
-                ids=list(range(len(self._literals))),
-                flags=hyperscan.HS_FLAG_CASELESS,
-                literal=True,
-            )
-        except hyperscan.error:  # a processor that it does not support
-            return None
-        return database
 
 
 class Literals:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 from triage.errors import InputError
 from triage.read.model import Frame, GroupStatus, Line, Operation, Origin, Trace
@@ -19,6 +21,7 @@ _START = re.compile(r'\{\s*+"(?:comm_lib_version|entries|nccl_comm_state|pg_conf
 _NAMED_RANK = re.compile(r"(?i)(?<![a-z])(?<!local.)(?<!node.)rank[ _=-]?(\d{1,9})")
 _MAX_PASTED = 256  # each damaged one costs a pass over the text
 _DEFAULT_GROUP = "0"
+_KEPT = 64  # finished entries of each group and kind
 # A pickle can refer to one large value a million times, so what is built from it is counted.
 _MAX_BYTES = 400_000_000
 _BYTES_PER_ITEM = 40
@@ -84,7 +87,7 @@ def _trace(name: str, content: object, origin: Origin) -> Trace | None:
     top = as_dict(content)
     entries = [
         entry
-        for entry in map(as_dict, as_list(top.get("entries")))
+        for entry in _that_matter(as_list(top.get("entries")))
         if "collective_seq_id" in entry or ("seq_id" in entry and "pg_id" in entry)
     ]
     if not (entries or "pg_config" in top or "pg_status" in top):
@@ -120,6 +123,26 @@ def _trace(name: str, content: object, origin: Origin) -> Trace | None:
     )
 
 
+def _that_matter(entries: Sequence[Any]) -> list[_Record]:
+    """The unfinished entries, and the last of each group's collectives, transfers and batches."""
+    kept = []
+    counts: dict[object, int] = {}
+    for entry in reversed(entries):
+        try:
+            name = entry.get("profiling_name", "")
+            group = entry.get("process_group") or (entry.get("pg_id"),)
+            kind = group[0], entry.get("is_p2p"), name == "nccl:coalesced"
+            counts[kind] = count = counts.get(kind, 0) + 1
+            # gloo never marks an entry as completed.
+            if count <= _KEPT or not (
+                entry.get("retired") and (entry.get("state") == "completed" or name[:5] == "gloo:")
+            ):
+                kept.append(entry)
+        except (AttributeError, LookupError, TypeError):  # not an entry
+            continue
+    return kept[::-1]
+
+
 def _status(record: _Record) -> GroupStatus | None:
     enqueued = as_number(record.get("last_enqueued_collective"))
     completed = as_number(record.get("last_completed_collective"))
@@ -146,36 +169,45 @@ def _name_gloo_group(members: dict[str, tuple[int, ...]]) -> None:
         members.setdefault(_DEFAULT_GROUP, ranks)
 
 
+@lru_cache(64)
+def _listed_ranks(text: str) -> tuple[int, ...]:
+    """Every member's dump lists the whole group, so they share the result."""
+    numbers = map(as_number, text.strip("[]").replace(",", " ").split())
+    return tuple(number for number in numbers if number is not None)
+
+
 class _Builder:
     def __init__(self, file: str, origin: Origin) -> None:
         self._file = file
         self._origin = origin
         self._bytes = 0
-        self._frames: dict[int, Frame] = {}  # by identity: entries share their frames
+        self._frames: dict[tuple[str, str, int | None], Frame] = {}
+        self._stacks: dict[tuple[int, ...], tuple[Frame, ...]] = {}  # by their records' identity
 
     def operation(self, entry: _Record) -> Operation:
         self._spend(_BYTES_PER_RECORD)
-        group = as_list(entry.get("process_group"))
-        name = self.text(entry.get("profiling_name"))
-        point_to_point = entry.get("is_p2p") is True
-        sequence = entry.get("p2p_seq_id" if point_to_point else "collective_seq_id")
+        get = entry.get
+        group = as_list(get("process_group"))
+        name = self.text(get("profiling_name"))
+        point_to_point = get("is_p2p") is True
+        sequence = get("p2p_seq_id" if point_to_point else "collective_seq_id")
         return Operation(
-            (self.text(group[0]) if group else "") or str(as_number(entry.get("pg_id")) or 0),
-            as_number(entry.get("seq_id", sequence)) or 0,
+            (self.text(group[0]) if group else "") or str(as_number(get("pg_id")) or 0),
+            as_number(get("seq_id", sequence)) or 0,
             name.partition(":")[2] or name,
-            tuple(self._numbers(size) for size in self._items(entry.get("input_sizes"))),
-            tuple(self.text(dtype) for dtype in self._items(entry.get("input_dtypes"))),
+            tuple(map(self._numbers, self._items(get("input_sizes")))),
+            tuple(map(self.text, self._items(get("input_dtypes")))),
             point_to_point,
-            self.text(entry.get("state")),
-            entry.get("retired") is True,
-            tuple(self._frame(f) for f in self._items(entry.get("frames")) if isinstance(f, dict)),
+            self.text(get("state")),
+            get("retired") is True,
+            self._stack(self._items(get("frames"))),
         )
 
     def ranks(self, value: object) -> tuple[int, ...]:
         """PyTorch writes the list as a string."""
         if isinstance(value, str):
             self._spend(len(value) * _BYTES_PER_ITEM)
-            value = value.strip("[]").replace(",", " ").split()
+            return _listed_ranks(value)
         return self._numbers(value)
 
     def text(self, value: object) -> str:
@@ -186,15 +218,21 @@ class _Builder:
     def _numbers(self, value: object) -> tuple[int, ...]:
         return tuple(n for n in map(as_number, self._items(value)) if n is not None)
 
+    def _stack(self, records: Sequence[object]) -> tuple[Frame, ...]:
+        key = tuple(map(id, records))
+        if key not in self._stacks:
+            self._stacks[key] = tuple(self._frame(r) for r in records if isinstance(r, dict))
+        return self._stacks[key]
+
     def _frame(self, record: _Record) -> Frame:
-        if id(record) not in self._frames:
+        function, file = self.text(record.get("name")), self.text(record.get("filename"))
+        key = function, file, (line := as_number(record.get("line")) or None)
+        if key not in self._frames:
             self._spend(_BYTES_PER_RECORD)
-            function, file = self.text(record.get("name")), self.text(record.get("filename"))
-            line = as_number(record.get("line")) or None
             place = f"{file}:{line}" if line else file
             at = Line(self._file, 0, f"{function} ({place})", self._origin)
-            self._frames[id(record)] = Frame(function, file, line, at, is_native(file))
-        return self._frames[id(record)]
+            self._frames[key] = Frame(function, file, line, at, is_native(file))
+        return self._frames[key]
 
     def _items(self, value: object) -> Sequence[object]:
         items = as_list(value)

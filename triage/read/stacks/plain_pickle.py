@@ -1,117 +1,120 @@
-"""Loads a pickle of plain data: numbers, strings, lists, tuples and dictionaries.
+"""Loads a pickle of plain data: numbers, strings, lists and dictionaries. Tuples become lists.
 
-A restricted `pickle.Unpickler` runs no code, but a few bytes still make it allocate gigabytes or
-overflow the C stack. This one has no instruction that calls anything, and counts what it builds.
+An `Unpickler` that finds no class runs no code, but a few bytes still make it allocate gigabytes
+(a memo index, a length) or hash for ever (nested tuples as a key). So its instructions are
+checked first, and each tuple is turned into a list, which cannot be a key.
 """
 
 from __future__ import annotations
 
+import io
 import pickle
-import struct
+import re
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from triage.errors import InputError
-from triage.read.stacks.values import MAX_CONTAINERS, MAX_VALUES
+from triage.read.hyperscan import compiled, match_ends
+from triage.read.stacks.values import MAX_CONTAINERS
 
-_CALLING = (
-    pickle.GLOBAL + pickle.STACK_GLOBAL + pickle.INST + pickle.OBJ + pickle.REDUCE + pickle.BUILD
-) + (pickle.NEWOBJ + pickle.NEWOBJ_EX + pickle.EXT1 + pickle.EXT2 + pickle.EXT4)
-_MAX_KEY_LENGTH = 1000
-_CONSTANTS = {pickle.NONE: None, pickle.NEWTRUE: True, pickle.NEWFALSE: False}
-_NUMBERS = {pickle.BININT1: "<B", pickle.BININT2: "<H", pickle.BININT: "<i", pickle.BINFLOAT: ">d"}
-_TUPLES = {pickle.EMPTY_TUPLE: 0, pickle.TUPLE1: 1, pickle.TUPLE2: 2, pickle.TUPLE3: 3}
-# The argument that follows each instruction: a number, an index of the memo, or a length.
-_ARGUMENTS = {
-    code: struct.Struct(layout)
-    for code, layout in {
-        **_NUMBERS,
-        **dict.fromkeys((pickle.BINGET, pickle.BINPUT, pickle.SHORT_BINUNICODE), "<B"),
-        **dict.fromkeys((pickle.LONG_BINGET, pickle.LONG_BINPUT, pickle.BINUNICODE), "<I"),
-        **dict.fromkeys((pickle.PROTO, pickle.LONG1), "<B"),
-        pickle.FRAME: "<Q",
-    }.items()
-}
+_CALLING = b"c\x93ioRb\x81\x92\x82\x83\x84"  # GLOBAL, REDUCE, BUILD and their like
+_TUPLES = b"t\x85\x86\x87"
+_CONTAINERS = b"]}(\x85\x86\x87"
+_FRAME, _STOP = pickle.FRAME[0], pickle.STOP[0]
+_LENGTH_BYTES = {pickle.SHORT_BINUNICODE[0]: 1, pickle.BINUNICODE[0]: 4}
+_NOTHING = (pickle.BININT1 + b"\0" + pickle.POP) * 3  # as long as a frame's header
+_SHORT_STRING = 128
+_WORTH_COMPILING = 100_000  # bytes
+
+# Instructions that need no further look, with their arguments. pickletools documents them.
+_PLAIN = (
+    rb"[hqK\x80]."  # BINGET, BINPUT, BININT1, PROTO
+    rb"|[(\]})aesuN\x88\x89\x94]"  # MARK, containers and their filling, constants, MEMOIZE
+    rb"|r..[\x00-\x3f]\x00"  # LONG_BINPUT, below four million
+    rb"|M..|[Jj]....|G........"  # BININT2, BININT, LONG_BINGET, BINFLOAT
+)
+
+
+class _Unpickler(pickle.Unpickler):
+    persistent_load: Any = list  # what BINPERSID does to the tuple before it
+
+    def find_class(self, module: str, name: str) -> Any:
+        raise pickle.UnpicklingError("the check lets no such instruction through")
 
 
 def load(name: str, data: bytes) -> object:
     """Raises InputError for a dangerous pickle, ValueError for a damaged or unsupported one."""
+    if len(data) > MAX_CONTAINERS and sum(map(data.count, _CONTAINERS)) > 2 * MAX_CONTAINERS:
+        raise InputError(f"{name}: the pickle holds too many values for a flight-recorder dump")
+    stops = _stops(name, data)
+    # A frame is optional, and its length is about to be wrong.
+    frames = {end for end in stops if data[end - 1] == _FRAME}
+    patched = bytearray(data)
+    for end in frames:
+        patched[end - 1 : end + 8] = _NOTHING
+    ends = [end for end in stops if end not in frames] if frames else stops
+    checked = pickle.BINPERSID.join([patched[a:b] for a, b in pairwise([0, *ends])])
     try:
-        return _run(name, data)
-    except (LookupError, TypeError, AttributeError, struct.error) as error:
+        # It is five times as fast on a file that it can peek into.
+        return _Unpickler(io.BufferedReader(io.BytesIO(checked), len(checked))).load()
+    except (pickle.UnpicklingError, EOFError, LookupError, TypeError, AttributeError) as error:
         raise ValueError("damaged pickle") from error
 
 
-def _run(name: str, data: bytes) -> object:
-    stack: list[Any] = []
-    outer: list[list[Any]] = []  # the stacks set aside by marks
-    memo: dict[int, Any] = {}
-    position = containers = argument = 0
-    for _ in range(MAX_VALUES):
-        code = data[position : position + 1]
-        position += 1
-        if layout := _ARGUMENTS.get(code):
-            (argument,) = layout.unpack_from(data, position)
-            position += layout.size
-        if code in (pickle.BINGET, pickle.LONG_BINGET):
-            stack.append(memo[argument])
-        elif code in _NUMBERS:
-            stack.append(argument)
-        elif code in (pickle.BINPUT, pickle.LONG_BINPUT, pickle.MEMOIZE):
-            memo[len(memo) if code == pickle.MEMOIZE else argument] = stack[-1]
-        elif code in (pickle.BINUNICODE, pickle.SHORT_BINUNICODE):
-            stack.append(data[position : position + argument].decode(errors="replace"))
-            position += argument
-        elif code == pickle.LONG1:
-            number = int.from_bytes(data[position : position + argument], "little", signed=True)
-            stack.append(number)
-            position += argument
-        elif code in _CONSTANTS:
-            stack.append(_CONSTANTS[code])
-        elif code == pickle.MARK:
-            outer.append(stack)
-            stack = []
-            if len(outer) > MAX_CONTAINERS:
-                break
-        elif code in (pickle.APPENDS, pickle.SETITEMS):
-            items, stack = stack, outer.pop()
-            _fill(stack[-1], items, pairs=code == pickle.SETITEMS)
-        elif code in (pickle.APPEND, pickle.SETITEM):
-            items = _pop(stack, 2 if code == pickle.SETITEM else 1)
-            _fill(stack[-1], items, pairs=code == pickle.SETITEM)
-        elif code == pickle.STOP:
-            return stack[-1]
-        elif code not in (pickle.PROTO, pickle.FRAME):
-            if code == pickle.TUPLE:
-                items, stack = stack, outer.pop()
-                stack.append(tuple(items))
-            else:
-                stack.append(_container(name, code, stack))
-            containers += 1
-            if containers > MAX_CONTAINERS:
-                break
-    raise InputError(f"{name}: the pickle holds too many values for a flight-recorder dump")
+def _stops(name: str, data: bytes) -> list[int]:
+    """Where each instruction ends that builds a tuple, begins a frame or ends the pickle."""
+    database = _database(data[1] >= 4) if len(data) > _WORTH_COMPILING else None
+    stops: list[int] = []
+    position = 0
+    while True:
+        if database and (ends := match_ends(database, memoryview(data)[position:])):
+            stops += [position + end for end in ends]
+            if data[stops[-1] - 1] == _STOP:
+                return stops
+            position = stops[-1] + 8 * (data[stops[-1] - 1] == _FRAME)
+        found = _run().match(data, position)
+        if found is None:
+            raise ValueError("the pickle is cut short")
+        position = found.end()
+        code = data[position - 1]
+        if width := _LENGTH_BYTES.get(code):  # a long string
+            position += width + int.from_bytes(data[position : position + width], "little")
+        elif code in _CALLING:
+            raise InputError(f"{name}: the pickle names a callable, so it was not loaded")
+        elif code in _TUPLES or code in (_FRAME, _STOP):
+            stops.append(position)
+            if code == _STOP:
+                return stops
+            position += 8 * (code == _FRAME)
+        else:
+            raise ValueError("not a pickle of plain data")
 
 
-def _container(name: str, code: bytes, stack: list[Any]) -> object:
-    if code == pickle.EMPTY_LIST:
-        return []
-    if code == pickle.EMPTY_DICT:
-        return {}
-    if code in _TUPLES:
-        return tuple(_pop(stack, _TUPLES[code]))
-    if code and code in _CALLING:
-        raise InputError(f"{name}: the pickle names a callable, so it was not loaded")
-    raise ValueError("not a pickle of plain data")
+@cache
+def _run() -> re.Pattern[bytes]:
+    """Matches plain instructions, and the first byte of the next."""
+
+    def sized(code: bytes, limit: int, padding: bytes = b"") -> bytes:
+        lengths = (rb"\x%02x%s.{%d}" % (n, padding, n) for n in range(limit))
+        return b"|%s(?:%s)" % (code, b"|".join(lengths))
+
+    strings = sized(rb"\x8c", _SHORT_STRING) + sized(b"X", _SHORT_STRING, rb"\0\0\0")
+    return re.compile(b"(?:%s%s%s)*+." % (_PLAIN, sized(rb"\x8a", 10), strings), re.DOTALL)
 
 
-def _pop(stack: list[Any], count: int) -> list[Any]:
-    return [stack.pop() for _ in range(count)][::-1]
+@cache
+def _database(protocol_4: bool) -> Any:
+    """The same for Hyperscan, four times as fast: it matches at every stop up to a long string."""
 
+    def sized(code: bytes, limit: int, padding: bytes = b"") -> bytes:
+        pattern = rb"\x%02x%s" % (limit - 1, padding)
+        for length in reversed(range(limit - 1)):  # nested, so that all share one countdown
+            pattern = rb"(?:%s.|\x%02x%s)" % (pattern, length, padding)
+        return b"|" + code + pattern
 
-def _fill(container: Any, items: list[Any], *, pairs: bool) -> None:
-    if not pairs:
-        container.extend(items)
-        return
-    # Other keys are left out: hashing a tuple recurses, and numbers can be made to collide.
-    entries = zip(items[::2], items[1::2], strict=True)
-    container.update((k, v) for k, v in entries if type(k) is str and len(k) <= _MAX_KEY_LENGTH)
+    # With one kind of string, the automaton is small enough to be a table.
+    code, padding = (rb"\x8c", b"") if protocol_4 else (b"X", rb"\x00\x00\x00")
+    strings = sized(code, _SHORT_STRING, padding)
+    passed = _PLAIN + sized(rb"\x8a", 10) + strings + rb"|[t\x85-\x87]|\x95........"
+    return compiled([rb"(?s)^(?:%s)*[t\x85-\x87\x95.]" % passed], literal=False)

@@ -26,8 +26,8 @@ def as_number(value: object) -> int | None:
     return value if type(value) is int and value.bit_length() <= 64 else None
 
 
-def as_list(value: object) -> list[object] | tuple[object, ...]:
-    return value if isinstance(value, list | tuple) else ()
+def as_list(value: object) -> list[object] | tuple[()]:
+    return value if isinstance(value, list) else ()
 
 
 def as_dict(value: object) -> dict[object, object]:
