@@ -2,36 +2,47 @@
 
 const RESET_MS = 1500;
 
-function addCopyButton(holder) {
-  const pre = holder.querySelector("pre");
-  const button = document.createElement("button");
-  button.className = "copy";
-  button.textContent = "Copy";
-  button.setAttribute("aria-live", "polite");
+/** Make `button` copy what `text` returns, and say so. */
+export function copyOnClick(button, text) {
+  const label = button.textContent;
   button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(pre.textContent.trimEnd());
-      button.textContent = "Copied";
-    } catch {
-      // Pages served over plain HTTP have no clipboard.
-      getSelection().selectAllChildren(pre);
-      button.textContent = "Selected";
-    }
-    setTimeout(() => (button.textContent = "Copy"), RESET_MS);
+    const copied = await navigator.clipboard?.writeText(text()).then(() => true, () => false);
+    button.textContent = copied || copyWithoutClipboard(text()) ? "Copied" : "Could not copy";
+    setTimeout(() => (button.textContent = label), RESET_MS);
   });
-  holder.append(button);
 }
 
-for (const pre of document.querySelectorAll(".prose pre")) {
-  const holder = document.createElement("div");
-  holder.className = "code copyable";
-  pre.replaceWith(holder);
-  holder.append(pre);
+/** Pages served over plain HTTP, as a team's often are, have no `navigator.clipboard`. */
+function copyWithoutClipboard(text) {
+  const supply = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  return copied;
 }
-document.querySelectorAll(".copyable").forEach(addCopyButton);
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function addCopyButtons(within) {
+  for (const holder of within.querySelectorAll(".copyable")) {
+    const button = element("button", { className: "copy", ariaLive: "polite" }, "Copy");
+    copyOnClick(button, () => holder.querySelector("pre").textContent.trimEnd());
+    holder.append(button);
+  }
+}
+
+addCopyButtons(document);
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.id === "query") return;
+  const typing = event.target.matches("input, textarea, select");
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || typing) return;
   event.preventDefault();
   const query = document.getElementById("query");
   if (query) query.focus();

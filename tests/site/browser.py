@@ -10,7 +10,10 @@ import pytest
 from tests.support import ROOT
 from triage.site.serve import LOOPBACK, preview_server
 
-AXE = ROOT / ".cache" / "browser" / "node_modules" / "axe-core" / "axe.min.js"
+PACKAGES = ROOT / ".cache" / "browser" / "node_modules"
+AXE = PACKAGES / "axe-core" / "axe.min.js"
+PYODIDE = PACKAGES / "pyodide"
+PATIENCE_MS = 180_000
 FLAGS = (
     "--disable-gpu",
     "--disable-quic",
@@ -55,7 +58,8 @@ def served(folder):
 def watched_page(browser, origin, **options):
     """A page that must log no error, and ask for nothing outside `origin`."""
     faults = []
-    with browser.new_context(**{"viewport": DESKTOP, **options}) as context:
+    clipboard = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(**{"viewport": DESKTOP, **options}, permissions=clipboard) as context:
         page = context.new_page()
         page.on("console", lambda note: note.type == "error" and faults.append(note.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -66,19 +70,34 @@ def watched_page(browser, origin, **options):
 
 
 def search(page, text):
-    """Paste `text`, and return the results' addresses in order."""
-    return page.evaluate(
-        """text => new Promise(resolve => {
-          query.value = text;
-          query.dispatchEvent(new InputEvent("input", {inputType: "insertFromPaste"}));
-          new MutationObserver((_, observer) => {
-            if (results.hasAttribute("aria-busy")) return;
-            observer.disconnect();
-            resolve([...results.querySelectorAll("h3 a")].map(link => link.href));
-          }).observe(results, {attributes: true});
-        })""",
-        text,
-    )
+    """Type `text`, and return the results' addresses in order."""
+    page.fill("#query", text)
+    page.wait_for_selector("#results:not([aria-busy])", state="attached")
+    return page.eval_on_selector_all("#results h3 a", "links => links.map(link => link.href)")
+
+
+def paste(page, text):
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.press("#query", "ControlOrMeta+V")
+
+
+def clear(page):
+    if page.is_visible("#clear"):
+        page.click("#clear")
+    page.wait_for_selector("#diagnosis", state="hidden")
+
+
+def outcome(page):
+    """Wait for the report or the problem, and return its text."""
+    done = "#diagnosis:not([hidden]):not([aria-busy]), #problem:not([hidden])"
+    return page.wait_for_selector(done, timeout=PATIENCE_MS).inner_text()
+
+
+def saved_html(page):
+    assert outcome(page) and page.is_hidden("#problem"), page.inner_text("#problem")
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save as HTML").click()
+    return saving.value.path().read_text()
 
 
 def serious_findings(page):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.site.browser import chromium, need, served, watched_page
-from tests.site.private import BASE_URL, ENTRIES
+from tests.site.browser import PYODIDE, chromium, need, served, watched_page
+from tests.site.private import BASE_URL, ENTRIES, SOURCE
 from tests.support import ROOT, run
 from triage.authoring.private import with_private
 from triage.knowledge.base import KnowledgeBase
@@ -20,12 +20,14 @@ class Site(NamedTuple):
     folder: Path
     base: KnowledgeBase
     installed: Path
+    private: Path
     stderr: str
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    need(find_spec("pagefind"), "the site extra")
+    need(find_spec("markdownify"), "the site extra")
+    need(PYODIDE.is_dir(), "Pyodide: run .ci/browser")
     scratch = tmp_path_factory.mktemp("site")
     installed, private, out = scratch / "installed", scratch / "private", scratch / "www/a/b"
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", scratch, ROOT]
@@ -38,11 +40,12 @@ def site(tmp_path_factory):
     out.mkdir(parents=True)
     (out / "CNAME").write_text("example.org")
 
-    options = ("--signatures", private, "--base-url", BASE_URL)
+    options = ("--signatures", private, "--base-url", BASE_URL, "--pyodide", PYODIDE)
+    options += ("--repository", f"{SOURCE}/blob/main")
     done = run("site", "build", out, *options, env={"PYTHONPATH": str(installed)}, cwd=scratch)
     assert done.returncode == 0, done.stderr
     base = KnowledgeBase.open(str(installed / "triage/knowledge/signatures.db"))
-    return Site(out, with_private(base, [private]), installed, done.stderr)
+    return Site(out, with_private(base, [private]), installed, private, done.stderr)
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +63,6 @@ def browser():
 
 @pytest.fixture
 def page(browser, home):
-    with watched_page(browser, home, permissions=["clipboard-read", "clipboard-write"]) as opened:
+    with watched_page(browser, home) as opened:
         opened.goto(home)
         yield opened

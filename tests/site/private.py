@@ -1,6 +1,7 @@
 """A synthetic team's entries, with markup wherever text can go."""
 
 BASE_URL = "https://example.org/hangs"
+SOURCE = "https://example.org/team/triage"
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 ENTRIES = {
     "symptoms/blob-cache-silent.md": f"""---
@@ -36,6 +37,7 @@ kind: cure
 command: |
   echo '</code></pre>' &&
     blobcache restart
+older: {{pytorch: '2.2', command: blobcache reload}}
 cost: None. {MARKUP}
 sources: ['https://example.org/runbook']
 ---

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.site.browser import DESKTOP, PHONE, search, serious_findings, watched_page
-from tests.support import timeout
 
 
 def test_from_where_it_stops_to_a_fix_without_javascript(browser, home, site):
@@ -19,23 +18,36 @@ def test_from_where_it_stops_to_a_fix_without_javascript(browser, home, site):
 
 def test_the_copy_button_copies_the_exact_command(page, home, site):
     page.goto(f"{home}fixes/restart-blob-cache/")
-    page.get_by_role("button", name="Copy").click()
+    page.get_by_role("button", name="Copy").first.click()
     page.get_by_role("button", name="Copied").wait_for()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == site.base.fixes["restart-blob-cache"].command
 
 
-def test_searching_by_keyboard_from_another_page_and_going_back(page, home):
-    page.goto(f"{home}fixes/")
-    page.keyboard.press("/")
-    page.wait_for_selector("#query:focus")
-    page.keyboard.type("quokka")
-    page.wait_for_selector("#results:not([aria-busy]) a")
-    page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
-    page.wait_for_url(f"{home}symptoms/blob-cache-silent/")
-    page.go_back()
-    page.wait_for_selector("#results a")
+def test_an_index_is_filtered_by_words_family_and_stop(page, home, site):
+    def shown():
+        links = page.locator("[data-family]:visible > a").all()
+        return {link.get_attribute("href").split("/")[-2] for link in links}
+
+    page.goto(f"{home}causes/")
+    page.get_by_label("Family").select_option("divergence")
+    page.get_by_label("Where it stops").select_option("epoch-end")
+    causes = site.base.causes.values()
+    expected = {c.id for c in causes if c.family == "divergence" and "epoch-end" in c.stops}
+    assert shown() == expected != set()
+    assert page.locator("h2:visible").count() == 1
+    page.reload()
+    assert shown() == expected
+    for folder, words, name in (
+        ("symptoms", "QUOKKA cache", "blob-cache-silent"),
+        ("fixes", "blobcache", "restart-blob-cache"),
+    ):
+        page.goto(f"{home}{folder}/")
+        page.get_by_label("Filter by words").fill(words)
+        assert shown() == {name}
+        page.get_by_label("Where it stops").select_option("exit")
+        assert shown() == set()
+        assert page.inner_text("#filter [role=status]").startswith("0 of")
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
@@ -45,10 +57,11 @@ def test_each_kind_of_page_is_accessible(browser, home, site, viewport, scheme):
     addresses = [
         *("stops/exit/", "symptoms/nccl-watchdog-timeout/", f"symptoms/{harmless}/"),
         *("causes/thread-deadlock/", f"fixes/{check}/", "fixes/", "manual/", "manual/site/"),
+        *("install/", "causes/", "404.html"),
     ]
     with watched_page(browser, home, viewport=viewport, color_scheme=scheme) as page:
         page.goto(home)
-        assert search(page, timeout(3))
+        assert search(page, "nccl timeout")
         assert serious_findings(page) == []
         for address in addresses:
             page.goto(home + address)

@@ -8,10 +8,12 @@ from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 import pytest
+from markdown_it import MarkdownIt
 
-from tests.site.private import BASE_URL, MARKUP
+import triage
+from tests.site.private import BASE_URL, MARKUP, SOURCE
 from tests.support import ROOT
-from triage.knowledge.entries import STOPS, WEIGHTS
+from triage.knowledge.entries import STOPS
 
 REAL_LINE = r"<code>([^<]*)</code></pre></div>\s*<figcaption[^>]*>A real line"
 
@@ -33,7 +35,7 @@ def tags(path):
 
 @pytest.fixture(scope="module")
 def pages(site):
-    return sorted(site.folder.rglob("*.html"))
+    return sorted(site.folder.rglob("index.html"))
 
 
 def html(site, address):
@@ -112,22 +114,29 @@ def test_entry_text_cannot_inject_markup(site, pages):
         assert MARKUP in unescape(html(site, address))
 
 
-def test_a_symptom_shows_its_message_as_a_form_and_its_causes_in_order(site):
-    name = "nccl-watchdog-timeout"
-    text = html(site, f"symptoms/{name}")
-    assert site.base.symptoms[name].examples[0].strip() in unescape(text)
-    assert "not a real log" in text
-    headed = re.findall(r'<(?:h3|li)><a href="\.\./\.\./causes/([\w-]+)/"', text)
-    headed = list(dict.fromkeys(headed))  # the check names them again
-    order = [WEIGHTS.index(site.base.causes[cause].symptoms[name]) for cause in headed]
-    assert order == sorted(order)
-    assert set(headed) == {c.id for c in site.base.causes.values() if name in c.symptoms}
+def test_a_symptoms_causes_stand_as_a_diagnosis_of_its_message_ranks_them(site):
+    compared = 0
+    for symptom in list(site.base.symptoms.values())[::5]:
+        text = html(site, f"symptoms/{symptom.id}")
+        message = re.search(r'(?s)<figure class="example">.*?<(code|blockquote)>(.*?)</\1>', text)
+        headed = re.findall(r'<(?:h3|li)><a href="\.\./\.\./causes/([\w-]+)/"', text)
+        if symptom.role == "symptom" and message and "the likeliest first" in text:
+            own = {c.id for c in site.base.causes.values() if symptom.id in c.symptoms}
+            assert own <= set(headed)
+            own -= set(re.findall(r"causes/([\w-]+)/", text.partition("speaks against")[2]))
+            report = triage.diagnose(text=unescape(message[2]), signatures=site.base)
+            ranked = [cause.id for cause in report.causes if cause.id in own]
+            shown = re.findall(r"causes/([\w-]+)/", text.partition("the likeliest first")[2])
+            assert shown[: len(ranked)] == ranked, symptom.id
+            compared += len(ranked) > 1
+    assert compared > 10
 
 
 def test_a_symptom_leads_with_a_whole_message_which_its_title_repeats(site):
     text = html(site, "symptoms/nccl-watchdog-timeout")
     assert re.search("<title>.*: Watchdog caught collective operation timeout", text)
     assert "SeqNum=" in text.partition("<figcaption")[0].partition("<figure")[2]
+    assert "not a real log" in text
     assert "Tell them apart" in text
 
 
@@ -179,3 +188,46 @@ def test_a_fix_traces_its_counts_to_threads(site):
     worked, failed = sum(r.worked for r in results), sum(r.failed for r in results)
     assert f"Worked for {worked}, failed for {failed}" in text
     assert all(f'href="{r.source}"' in text for r in results if r.worked or r.failed)
+
+
+def test_the_command_for_older_versions_stands_wherever_the_fix_does(site):
+    for address in ("fixes/restart-blob-cache", "causes/blob-cache-down"):
+        assert re.search(r"(?s)Before PyTorch 2\.2:.*blobcache reload", html(site, address))
+
+
+def test_look_alikes_show_no_ids(site):
+    for name in site.base.causes:
+        assert not re.search(r'/causes/[\w-]+/"><code>', html(site, f"causes/{name}")), name
+
+
+def test_the_labs_own_commands_have_no_copy_button(site):
+    for name in site.base.causes:
+        section = re.search(r'(?s)id="reproduced".*id="signs"', html(site, f"causes/{name}"))
+        for command in re.findall(r'copyable"><pre.*?<code>(.*)', section[0] if section else ""):
+            assert command.startswith("python -m triage.lab verify "), name
+
+
+def test_no_note_on_labelling_is_published(site):
+    notes = re.compile(r"(?i)(?:out of|is in|not in) the input|the input is|in the excerpt")
+    assert [case.id for case in site.base.cases.values() if notes.search(case.resolution)] == []
+
+
+def test_the_source_is_linked_and_can_be_installed(site):
+    assert f'<a href="{SOURCE}" rel="noreferrer">Source</a>' in html(site, "")
+    assert f"@ git+{SOURCE}" in html(site, "install")
+
+
+def test_every_page_is_also_markdown_without_markup_or_dead_links(site, pages):
+    parser = MarkdownIt()
+    for path in [site.folder / "llms.txt", *(page.with_name("index.md") for page in pages)]:
+        blocks = parser.parse(path.read_text())
+        tokens = [*blocks, *(child for block in blocks for child in block.children or ())]
+        assert any(token.tag == "h1" for token in tokens), path
+        assert not any(token.type.startswith("html") for token in tokens), path
+        for href in (token.attrs["href"] for token in tokens if token.type == "link_open"):
+            link = urlsplit(href.removeprefix(f"{BASE_URL}/"))
+            assert link.scheme or not link.path or (path.parent / link.path).is_file(), (path, href)
+    fix = site.base.fixes["restart-blob-cache"]
+    assert f"```\n{fix.command}\n```" in (site.folder / f"fixes/{fix.id}/index.md").read_text()
+    listed = (site.folder / "llms.txt").read_text()
+    assert all(f"({BASE_URL}/causes/{name}/index.md)" in listed for name in site.base.causes)

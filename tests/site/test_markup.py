@@ -16,7 +16,6 @@ def linker(tmp_path):
     ("markdown", "html"),
     [
         ("`a-fix`", '<a href="../../fixes/a-fix/"><code>a-fix</code></a>'),
-        ("`a-fix`: like it", '<a href="../../fixes/a-fix/">A &lt;fix&gt;</a>: like it'),
         ("`no-fix`", "<code>no-fix</code>"),
         ("[`a-fix`](#top)", '<a href="#top"><code>a-fix</code></a>'),
         ("[x](usage.md#options)", '<a href="../../manual/usage/#options">x</a>'),
@@ -31,6 +30,26 @@ def linker(tmp_path):
 )
 def test_links(linker, markdown, html):
     assert linker.at("manual/page/").inline(markdown) == html
+
+
+def test_an_entry_names_another_by_its_title(linker):
+    page, link = linker.at("causes/other/"), '<a href="../../fixes/a-fix/">'
+    assert page.inline("`a-fix`: like it") == f"{link}A &lt;fix&gt;</a>: like it"
+    assert page.inline("`a-fix` is like it") == f"{link}“A &lt;fix&gt;”</a> is like it"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "copyable"),
+    [
+        ("sh", "# why\ntriage a.log \\\n  --json", True),
+        ("yaml", "a: 1\nb: 2", True),
+        ("sh", "triage capture\ntriage run -- python train.py", False),
+        ("sh", "# only advice", False),
+        ("text", "Rank 5 is waiting.", False),
+    ],
+)
+def test_only_what_can_be_pasted_whole_gets_a_copy_button(linker, language, text, copyable):
+    assert ("copyable" in linker.at("").blocks(f"```{language}\n{text}\n```")) == copyable
 
 
 def test_without_a_repository_a_link_to_its_file_is_plain_text(tmp_path):

@@ -13,16 +13,11 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def build(tmp_path, out):
+def build(out):
     numbers = count()
 
     def publishing(*names):
-        number = next(numbers)
-        staged = tmp_path / f"staged{number}"
-        for name in names:
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (staged / name).write_text(f"build {number}")
-        publish(staged, out)
+        publish(dict.fromkeys(names, f"build {next(numbers)}".encode()), out)
 
     return publishing
 

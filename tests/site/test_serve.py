@@ -6,6 +6,7 @@ from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+from tests.site.browser import served
 from tests.support import ROOT, run
 
 
@@ -36,3 +37,11 @@ def test_a_port_in_use_is_named(site, home):
 def test_a_folder_without_a_site_is_named(tmp_path):
     done = run("site", "serve", tmp_path)
     assert (done.returncode, f"{tmp_path}: no site" in done.stderr) == (2, True)
+
+
+def test_a_missing_page_gets_the_sites_404(site):
+    with served(site.folder) as origin:
+        connection = HTTPConnection(urlsplit(origin).netloc)
+        connection.request("GET", "/causes/no-such-cause/")
+        response = connection.getresponse()
+        assert (response.status, response.read()) == (404, (site.folder / "404.html").read_bytes())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,10 +37,22 @@ class Picture(NamedTuple):
 
 
 def render_html(report: Report) -> str:
-    style = Path(bundled("site"), "static", "style.css").read_text(encoding="utf-8")
-    page = templates().get_template("report.html").render(report=report, style=Markup(style))
+    page = (
+        _shared()
+        .get_template("report.html")
+        .render(report=report, style=stylesheet(), on_site=False)
+    )
     # ASCII survives whatever encoding the shell redirects it in.
     return page.encode("ascii", "xmlcharrefreplace").decode("ascii")
+
+
+def render_for_site(report: Report) -> str:
+    """The same report as a part of the site's home page, with links to the entries' pages."""
+    return _shared().get_template("report_body.html").render(report=report, on_site=True)
+
+
+def stylesheet() -> Markup:
+    return Markup(Path(bundled("site"), "static", "style.css").read_text(encoding="utf-8"))
 
 
 def templates() -> Environment:
@@ -54,8 +68,19 @@ def templates() -> Environment:
     only_code = MarkdownIt("zero").enable("backticks")
     environment.filters["code_spans"] = lambda text: Markup(only_code.renderInline(text))
     environment.tests["web_address"] = lambda text: text.startswith(("https://", "http://"))
-    environment.globals.update(wording=wording, picture=picture, version=__version__)
+    environment.globals.update(
+        wording=wording, picture=picture, statements=statements, version=__version__
+    )
     return environment
+
+
+_shared = cache(templates)  # compiling a template takes longer than a diagnosis
+
+
+def statements(script: str) -> list[str]:
+    """The lines that do something when pasted. Some fixes are only instructions, in comments."""
+    rows = re.sub(r"(?:\\|&&|\|)\n", " ", script).splitlines()
+    return [row for row in rows if row.strip() and not row.lstrip().startswith("#")]
 
 
 def picture(report: Report) -> Picture:

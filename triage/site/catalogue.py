@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from triage.api import diagnose
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.entries import (
     KINDS,
@@ -12,15 +13,14 @@ from triage.knowledge.entries import (
     Case,
     Cause,
     Fix,
-    Outcome,
     Result,
     Symptom,
 )
 from triage.reason.advise import remedy
 from triage.report import Remedy
+from triage.site.checks import Separation, separating_checks
 
 AGAINST = ("against", "rules-out")
-MOST_CHECKS = 3
 
 
 class Catalogue:
@@ -46,6 +46,20 @@ class Catalogue:
         weighed = [(c, c.symptoms[symptom.id]) for c in self.causes if symptom.id in c.symptoms]
         weighed.sort(key=lambda pair: WEIGHTS.index(pair[1]))
         return [pair for pair in weighed if (pair[1] in AGAINST) == against]
+
+    def ranked_for(self, symptom: Symptom, example: str) -> list[tuple[Cause, str]]:
+        """Its causes as a diagnosis of `example` ranks them, and then the rest by their weight."""
+        causes = self.causes_for(symptom)
+        if example and causes[1:]:
+            ranked = diagnose(text=example, signatures=self.base).causes
+            place = {cause.id: number for number, cause in enumerate(ranked)}
+            causes.sort(key=lambda pair: place.get(pair[0].id, len(place)))
+        return causes
+
+    def families(self, order: Iterable[str]) -> list[str]:
+        """Those that have causes: first the ones in `order`, then any others."""
+        used = [cause.family for cause in self.causes]
+        return [family for family in dict.fromkeys([*order, *used]) if family in used]
 
     def by_family(self, symptoms: list[Symptom], order: Iterable[str]) -> dict[str, list[Symptom]]:
         """Each under the family of the cause that it points to most, if any."""
@@ -85,17 +99,5 @@ class Catalogue:
         causes = [cause for cause in self.causes if stop in cause.stops]
         return sorted(causes, key=lambda c: (PRIORS.index(c.prior), len(c.stops)))
 
-    def checks_among(self, causes: list[Cause]) -> list[tuple[Fix, list[Outcome]]]:
-        """The checks that sort the most of these causes, with the outcomes that concern them."""
-        names = {cause.id for cause in causes}
-        checks = []
-        for fix in self.base.fixes.values():
-            outcomes = [
-                Outcome(outcome.result, kept)
-                for outcome in fix.outcomes
-                if (kept := tuple(name for name in outcome.causes if name in names))
-            ]
-            if len(outcomes) > 1 and fix.only_if is None:
-                checks.append((fix, outcomes))
-        checks.sort(key=lambda check: -len({n for outcome in check[1] for n in outcome.causes}))
-        return checks[:MOST_CHECKS]
+    def checks_among(self, causes: list[Cause], most: int) -> list[Separation]:
+        return separating_checks(causes, self.base.fixes.values(), most)

@@ -12,15 +12,30 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from triage.render.html import statements
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _COMMENT_BLOCK = re.compile(r"(?ms)^<!--.*?-->[ \t]*$")
 _SCHEMES = ("https", "http", "mailto")
+_SHELLS = ("sh", "bash", "shell")
+_FILES = ("python", "yaml", "toml")
 
 
 def plain(markdown: str) -> str:
     """The words of a paragraph, for a title, a description or a search result."""
     tokens = _MARKDOWN.parseInline(markdown)[0].children or []
     return "".join(" " if token.type.endswith("break") else token.content for token in tokens)
+
+
+def _fence(_: object, tokens: list[Token], number: int, *__: object) -> str:
+    """Output gets no copy button, nor does a list of commands, whose lines are alternatives."""
+    text, language = tokens[number].content, tokens[number].info.strip()
+    copyable = language in _FILES or (language in _SHELLS and len(statements(text)) == 1)
+    block = Markup('<div class="code{}"><pre tabindex="0"><code>{}</code></pre></div>\n')
+    return str(block.format(" copyable" * copyable, text))
+
+
+_MARKDOWN.add_render_rule("fence", _fence)
 
 
 class Linker:
@@ -115,9 +130,10 @@ class PageWriter:
                     href, token = target, Token("text", "", 0, content=token.content or "image")
             elif token.type == "code_inline" and self._is_other_entry(token.content):
                 href = self.to(token.content)
-                if number == 0 and any(after.content.startswith(":") for after in tokens[1:2]):
-                    title = self._linker.titles[token.content]  # as look-alikes begin
-                    token = Token("text", "", 0, content=plain(title))
+                if not self.address.startswith("manual/"):  # which speaks of the ids themselves
+                    title = plain(self._linker.titles[token.content])
+                    label = number == 0 and any(t.content.startswith(":") for t in tokens[1:2])
+                    token = Token("text", "", 0, content=title if label else f"“{title}”")
             if href and not in_link:
                 opening = Token("link_open", "a", 1, attrs={"href": href})
                 result += [opening, token, Token("link_close", "a", -1)]

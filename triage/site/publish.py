@@ -1,4 +1,4 @@
-"""Copy a built site into its folder, replacing and removing only what an earlier build wrote."""
+"""Write a built site into its folder, replacing and removing only what an earlier build wrote."""
 
 from __future__ import annotations
 
@@ -11,22 +11,23 @@ from triage.errors import TriageError
 MANIFEST = ".triage-site.json"
 
 
-def publish(staged: Path, out: Path) -> None:
+def publish(files: dict[str, bytes], out: Path) -> None:
+    """`files` are by their path below `out`."""
     try:
-        _publish(staged, out.resolve())
+        _publish(files, out.resolve())
     except OSError as error:
         raise TriageError(f"{error.filename or out}: {error.strerror}") from error
 
 
-def _publish(staged: Path, out: Path) -> None:
-    fresh = {path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()}
+def _publish(files: dict[str, bytes], out: Path) -> None:
+    fresh = set(files)
     earlier = _read_manifest(out)
     for name in sorted(fresh):
         target = out / name
         if not _lies_in(out, name):
             raise TriageError(f"{target}: a link is in the way; move it or choose another folder")
         foreign = name not in earlier and target.exists()
-        if foreign and target.read_bytes() != (staged / name).read_bytes():
+        if foreign and target.read_bytes() != files[name]:
             raise TriageError(
                 f"{target}: no earlier build wrote this file; move it or choose another folder"
             )
@@ -35,7 +36,7 @@ def _publish(staged: Path, out: Path) -> None:
     _write_manifest(out, fresh | earlier)  # so that an interrupted build can be run again
     for name in fresh:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes((staged / name).read_bytes())
+        (out / name).write_bytes(files[name])
     for name in earlier - fresh:
         if _lies_in(out, name) and (out / name).is_file():
             (out / name).unlink()

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from triage.api import diagnose
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.checkout import bundled
-from triage.read.inputs import read_inputs
-from triage.reason.diagnosis import diagnosis
 from triage.report import Group, Report
 
 SCRIPT_SUFFIXES = (".py", ".sh")
@@ -32,13 +31,12 @@ class Reproduction(NamedTuple):
 
 
 def read_reproductions(base: KnowledgeBase) -> list[Reproduction]:
-    literals = base.scan_literals()
     found = []
     for path in sorted(Path(bundled("corpus/scenarios")).glob("*/scenario.toml")):
         scenario = tomllib.loads(path.read_text(encoding="utf-8"))
         recording = Path(bundled("corpus/study/lab"), path.parent.name, "input")
         if recording.is_dir():
-            report = diagnosis(read_inputs([recording], literals=literals), base, [])
+            report = diagnose(recording, signatures=base)
             found.append(_reproduction(path.parent, scenario, report))
     return found
 
