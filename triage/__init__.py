@@ -4,9 +4,17 @@
 >>> report.verdict, report.suspect_ranks, report.causes[0].id  # doctest: +SKIP
 """
 
-from triage.api import diagnose
+from triage.api import diagnose, render_report
 from triage.errors import InputError, KnowledgeError, TriageError
 from triage.report import Report
 from triage.version import __version__
 
-__all__ = ["InputError", "KnowledgeError", "Report", "TriageError", "__version__", "diagnose"]
+__all__ = [
+    "InputError",
+    "KnowledgeError",
+    "Report",
+    "TriageError",
+    "__version__",
+    "diagnose",
+    "render_report",
+]

@@ -13,6 +13,8 @@ from triage.knowledge.checkout import DATABASE, checkout_root, fingerprint
 from triage.knowledge.folders import configured_folders, distinct
 from triage.read.inputs import read_inputs
 from triage.reason.diagnosis import diagnosis
+from triage.render.formats import Format, rendered
+from triage.render.screen import Screen
 from triage.report import Report
 
 StrPath = str | os.PathLike[str]
@@ -42,6 +44,13 @@ def diagnose(
     texts = {**(files or {}), **({} if text is None else {"text": text})}
     inputs = read_inputs(paths, texts=texts, literals=base.scan_literals(), progress=progress)
     return diagnosis(inputs, base, attempted)
+
+
+def render_report(
+    report: Report, format: Format = "text", *, verbose: bool = False, width: int | None = None
+) -> str:
+    """What `triage --format FORMAT` prints, without colours. `width` is the text's, in columns."""
+    return rendered(report, format, verbose, Screen(width))
 
 
 def load_knowledge(

@@ -125,6 +125,22 @@ class Report:
     skipped: tuple[str, ...] = ()
     schema: int = SCHEMA
 
+    def __str__(self) -> str:
+        """The terminal report."""
+        from triage.render.terminal import render_terminal
+
+        return render_terminal(self).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        """What a notebook displays."""
+        from triage.render.formats import notebook_cell
+
+        return notebook_cell(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """What IPython shows in a terminal."""
+        printer.text(str(self))
+
     def at_least(self, verdict: Verdict) -> bool:
         return VERDICTS.index(self.verdict) >= VERDICTS.index(verdict)
 

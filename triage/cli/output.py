@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import time
 from collections.abc import Sequence
 
 from triage.api import StrPath, diagnose
+from triage.render import formats
 from triage.render.screen import Screen
-from triage.render.terminal import render_terminal
 from triage.report import Report
 from triage.safe_text import shareable
 
 BAR_DELAY_S = 0.5
 BAR_PERIOD_S = 0.1
-BAR_CELLS = 24
+BAR_CELLS = 12  # with the name and the sizes, it fits 50 columns
+SMALL_FILE = 16 * 2**20  # is read before its bar would move
 
 
 def diagnose_and_print(
@@ -36,33 +36,27 @@ def diagnose_and_print(
 
 
 def rendered(report: Report, form: str, verbose: bool = False) -> str:
-    if form == "json":
-        return json.dumps(report.to_dict(), indent=2) + "\n"
-    if form == "markdown":
-        from triage.render.markdown import render_markdown
-
-        return render_markdown(report, verbose)
-    if form == "html":
-        from triage.render.html import render_html
-
-        return render_html(report)
-    return render_terminal(report, Screen.of(sys.stdout), verbose)
+    return formats.rendered(report, form, verbose, Screen.of(sys.stdout))
 
 
 class ProgressBar:
     def __init__(self) -> None:
         self._due = time.monotonic() + BAR_DELAY_S
         self._drawn = False
+        self._names: set[str] = set()
 
     def show(self, name: str, done: int, total: int | None) -> None:
+        self._names.add(name)
         if time.monotonic() < self._due:
             return
         self._due, self._drawn = time.monotonic() + BAR_PERIOD_S, True
         amount = f"{done / 2**20:,.0f} MB"
-        if total:
+        if len(self._names) > 1 and (total or 0) < SMALL_FILE:
+            amount = f"(file {len(self._names):,})"
+        elif total:
             filled = min(BAR_CELLS, BAR_CELLS * done // total)
             amount = f"[{'#' * filled:<{BAR_CELLS}}] {amount} of {total / 2**20:,.0f}"
-        print(f"\r\x1b[K{shareable(name)[-24:]} {amount}", end="", file=sys.stderr, flush=True)
+        print(f"\r\x1b[K{shareable(name)[-16:]} {amount}", end="", file=sys.stderr, flush=True)
 
     def erase(self) -> None:
         if self._drawn:
