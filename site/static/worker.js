@@ -3,6 +3,11 @@
 const ROOT = new URL("../", import.meta.url);
 const FOLDER = "/job";
 const PROGRESS_MS = 100;
+const INSTALL = `
+import io, lzma, site, zipfile
+with lzma.open("/triage.zip.xz") as packed:
+    zipfile.ZipFile(io.BytesIO(packed.read())).extractall(site.getsitepackages()[0])
+`;
 
 let python;
 let answer;
@@ -14,7 +19,7 @@ function progress(activity, share) {
   postMessage({ activity, share });
 }
 
-/** The parts, unpacked. Cache Storage keeps them whatever the server says about caching. */
+/** The parts, as blobs. Cache Storage keeps them whatever the server says about caching. */
 async function download(parts) {
   // It is missing on plain HTTP and may be full, which leaves the browser's ordinary cache.
   const cache = await self.caches?.open(`triage ${ROOT.pathname}`).catch(() => undefined);
@@ -39,16 +44,18 @@ async function download(parts) {
   }
 
   return Promise.all(
-    addresses.map(async (address) => {
+    addresses.map(async (address, number) => {
       const kept = await cache?.match(address);
-      const packed = await (kept ?? (await fetchCounted(address))).blob();
-      const stream = packed.stream().pipeThrough(new DecompressionStream("gzip"));
-      const bytes = await new Response(stream).arrayBuffer();
-      if (!kept) await cache?.put(address, new Response(packed)).catch(() => {});
-      return bytes;
+      if (kept) return kept.blob();
+      const blob = await (await fetchCounted(address)).blob();
+      if (blob.size !== parts[number].size) throw new Error(`${address} did not arrive whole`);
+      await cache?.put(address, new Response(blob)).catch(() => {});
+      return blob;
     }),
   );
 }
+
+const gunzip = (blob) => new Response(blob.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 
 async function start(manifest) {
   const [{ loadPyodide }, module, [wasm, stdlib, triage]] = await Promise.all([
@@ -57,17 +64,19 @@ async function start(manifest) {
     download([manifest.wasm, manifest.stdlib, manifest.triage]),
   ]);
   progress("Starting the engine");
-  // Pyodide fetches these two itself. From here on, nothing in this worker can fetch anything else.
+  const [unpackedWasm, unpackedStdlib] = await Promise.all([gunzip(wasm), gunzip(stdlib)]);
+  // Pyodide asks for these two by address, and needs nothing else from the network.
   self.fetch = async (address) =>
     String(address).endsWith(".wasm")
-      ? new Response(wasm, { headers: { "Content-Type": "application/wasm" } })
-      : new Response(stdlib);
+      ? new Response(unpackedWasm, { headers: { "Content-Type": "application/wasm" } })
+      : new Response(unpackedStdlib);
   python = await loadPyodide({
     indexURL: new URL("engine/", ROOT).href,
     createPyodideModule: module.default,
     lockFileContents: { info: manifest.info, packages: {} },
   });
-  python.unpackArchive(triage, "zip", { extractDir: python.pyimport("site").getsitepackages()[0] });
+  python.FS.writeFile("/triage.zip.xz", new Uint8Array(await triage.arrayBuffer()));
+  python.runPython(INSTALL);
   python.FS.mkdir(FOLDER);
   answer = python.pyimport("triage.site.worker").answer;
 }

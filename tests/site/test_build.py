@@ -1,5 +1,6 @@
 """The files of the built site."""
 
+import lzma
 import re
 from functools import cache
 from html import unescape
@@ -231,3 +232,11 @@ def test_every_page_is_also_markdown_without_markup_or_dead_links(site, pages):
     assert f"```\n{fix.command}\n```" in (site.folder / f"fixes/{fix.id}/index.md").read_text()
     listed = (site.folder / "llms.txt").read_text()
     assert all(f"({BASE_URL}/causes/{name}/index.md)" in listed for name in site.base.causes)
+
+
+def test_the_engine_is_under_ten_megabytes_and_names_no_folder_of_this_machine(site):
+    parts = list((site.folder / "engine").iterdir())
+    assert sum(path.stat().st_size for path in parts) < 10_000_000
+    packed = lzma.decompress(next(path for path in parts if path.suffix == ".xz").read_bytes())
+    assert b"blob-cache-down" in packed
+    assert bytes(site.private.parent) not in packed

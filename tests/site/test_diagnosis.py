@@ -6,9 +6,9 @@ import lzma
 import shutil
 
 import pytest
-import zstandard
 
 import triage
+from tests.read.samples import zstd
 from tests.site.browser import (
     DESKTOP,
     PHONE,
@@ -96,7 +96,7 @@ def test_compressed_and_oddly_encoded_logs(page, command, tmp_path):
         "rank0.log.gz": gzip.compress(timeout(0).encode()),
         "rank1.log.bz2": bz2.compress(timeout(1).encode()),
         "rank2.log.xz": lzma.compress(timeout(2).encode()),
-        "rank3.log.zst": zstandard.compress(timeout(3).encode()),
+        "rank3.log.zst": zstd.compress(timeout(3).encode()),
         "rank4.log": timeout(4).encode("utf-16"),
         "rank6.log": ("正在加载数据集，训练已经开始。\n" * 9 + timeout(6)).encode("gb18030"),
     }
@@ -218,7 +218,7 @@ def test_back_from_a_linked_page_returns_to_the_report_without_a_download(page, 
     page.wait_for_url(f"{home}causes/*/")
     page.go_back()
     assert outcome(page) == before
-    assert not any(url.endswith(".gzip") for url in requests)
+    assert not any(url.endswith((".gzip", ".xz")) for url in requests)
 
 
 def test_a_run_that_takes_too_long_is_ended_and_the_next_one_works(browser, home):

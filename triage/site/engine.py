@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import io
 import json
+import lzma
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -30,7 +31,10 @@ class Engine(NamedTuple):
 
 
 def pack_engine(pyodide: dict[str, bytes], base: KnowledgeBase) -> Engine:
-    """Large parts are compressed here, since many static servers send them as they are."""
+    """The files under engine/, compressed here since many static servers would not do it.
+
+    The browser undoes gzip itself; the smaller xz has to wait for Python.
+    """
     with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as archive:
         standard_library = {name: archive.read(name) for name in archive.namelist()}
     parts = {
@@ -38,7 +42,7 @@ def pack_engine(pyodide: dict[str, bytes], base: KnowledgeBase) -> Engine:
         "module": ("pyodide.asm.js", pyodide["pyodide.asm.mjs"]),
         "wasm": ("pyodide.asm.wasm.gzip", _gzip(pyodide["pyodide.asm.wasm"])),
         "stdlib": ("python_stdlib.zip.gzip", _gzip(_zip(standard_library))),
-        "triage": ("triage.zip.gzip", _gzip(_zip(engine_files(base)))),
+        "triage": ("triage.zip.xz", lzma.compress(_zip(engine_files(base)))),
     }
     engine = Engine({}, {"info": json.loads(pyodide["pyodide-lock.json"])["info"]})
     for part, (name, content) in parts.items():
@@ -57,17 +61,24 @@ def engine_files(base: KnowledgeBase) -> dict[str, bytes]:
         for name, path in _below(package)
         if name.partition("/")[0] not in LEFT_OUT or name in ("site/__init__.py", "site/worker.py")
     }
-    stand_ins = dict(_below(site / "stand-ins"))
     imported = _imports(path for path in own.values() if path.suffix == ".py")
-    libraries = _libraries(imported - {"triage", *(PurePath(name).stem for name in stand_ins)})
+    libraries = _libraries(imported - {"triage"})
     templates = {
         f"triage/bundled/site/{name}": path
         for name, path in _below(site)
         if name.startswith("templates/") or name.endswith(".css")
     }
-    paths = own | templates | libraries | stand_ins
+    paths = own | templates | libraries
     database = f"triage/{Path(DATABASE).relative_to(package).as_posix()}"
-    return {name: paths[name].read_bytes() for name in paths} | {database: base.copy().serialize()}
+    return {name: paths[name].read_bytes() for name in paths} | {database: _database(base)}
+
+
+def _database(base: KnowledgeBase) -> bytes:
+    connection = base.copy()
+    connection.execute("update entries set file = id where private")  # a path of this machine
+    connection.commit()
+    connection.execute("vacuum")
+    return connection.serialize()
 
 
 def _below(folder: Path) -> Iterator[tuple[str, Path]]:
