@@ -7,9 +7,10 @@ import json
 from datetime import datetime, timedelta
 
 import pytest
+import yaml
 
 from tests.read.samples import LOG, ROWS, TIMEOUT, document, texts, write_tree
-from triage import diagnose
+from triage import diagnose, render_report
 from triage.read.inputs import read_inputs
 
 TIMES = [datetime(2025, 3, 1, 10) + timedelta(seconds=1.5 * n) for n in range(len(ROWS))]
@@ -105,6 +106,10 @@ TEXT = {
         {"__REALTIME_TIMESTAMP": str(ms(t)), "MESSAGE": m} for t, m in log
     ),
     "pages.json": lambda log: lines_of(JSON["cloudwatch"](half) for half in (log[:5], log[5:])),
+    "gcloud.txt": lambda log: yaml.safe_dump_all(
+        ({"insertId": "x", "textPayload": m, "timestamp": iso(t)} for t, m in log),
+        explicit_start=True,
+    ),
     "grafana.txt": lambda log: "".join(f"{ms(t)}\t{iso(t)}\t{m}\n" for t, m in log),
     "logcli.txt": lambda log: "".join(f'{t:%FT%T}Z {{job="a"}} {m}\n' for t, m in log),
     "aws-tail.txt": lambda log: "".join(f"{t:%FT%T.%f}+00:00 a/algo-1 {m}\n" for t, m in log),
@@ -200,6 +205,8 @@ def test_a_cut_export_gives_its_whole_records_and_says_so():
 def test_data_and_pages_beside_a_log_are_not_logs(tmp_path):
     files = {
         "train.log": LOG,
+        "report.html": render_report(diagnose(text=LOG), "html"),
+        "report.json": render_report(diagnose(text=LOG), "json"),
         "metrics.csv": "step,loss,time\n1,0.5,1740823200\n2,0.4,1740823201\n",
         "spam.csv": "label,message\n1,CUDA out of memory again today\n0,see you at five\n",
         "chats.json": json.dumps([{"turns": [{"role": "user", "content": "it hangs"}] * 3}] * 3),

@@ -86,6 +86,17 @@ def test_the_lines_dates_tell_jobs_apart_where_names_do_not(old, new):
     assert names({old: steps(0, 1), new: steps(0, 2)}) == [new]
 
 
+def test_a_rank_that_is_in_two_numbered_logs_shows_two_jobs():
+    files = dict.fromkeys(["train-4410.log", "train-4411.log"], steps(0, dated=False, rank=0))
+    assert names(files) == ["train-4411.log"]
+
+
+def test_two_jobs_flight_recorders_are_not_blended():
+    trace = '{"pg_config": {}, "entries": []}'
+    read = read_inputs(texts={f"job-{job}/trace_0.json": trace for job in (4410, 4502)})
+    assert [each.file for each in read.traces] == ["job-4502/trace_0.json"]
+
+
 def test_a_jobs_other_files_go_with_it():
     files = {
         f"{name.format(job)}": text
@@ -107,7 +118,8 @@ def test_a_jobs_other_files_go_with_it():
         {"a.log": steps(0, 1, False, rank=0), "a.log.1": steps(0, 1, False, rank=1)},
         {"node0.log": steps(0), "node1.log": steps(30)},
         {"train.log": steps(0), "launcher.log": steps(30).replace("step", "signal")},
-        {"train-4410.out": steps(0), "train-4411.out": steps(1)},
+        {"train-4410.out": steps(0, rank=0), "train-4411.out": steps(1, rank=1)},
+        {"train-4410.log": steps(0), "train-4411.log": steps(1)},
         {"slurm-77_0.out": steps(0, rank=0), "slurm-77_1.out": steps(0, rank=1)},
         {"20250301_100000.log": steps(0, dated=False), "20250301_100101.log": "start\n"},
         {"20250301_1000.txt": dump(7, *BACKWARD), "20250301_1030.txt": dump(7, *BACKWARD)},

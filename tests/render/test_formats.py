@@ -29,4 +29,4 @@ def test_a_report_prints_as_the_terminal_report(report):
 
 def test_a_notebook_displays_the_html_report_in_a_frame(report):
     frame = re.fullmatch(r'<iframe [^<>]*srcdoc="([^"]*)"[^<>]*></iframe>', report._repr_html_())
-    assert html.unescape(frame[1]) == triage.render_report(report, "html")
+    assert re.sub("<base .*?>", "", html.unescape(frame[1])) == triage.render_report(report, "html")

@@ -29,7 +29,7 @@ def collect(contents: Named, warnings: list[str]) -> Inputs:
     dumps = {
         name: stacks.find_dumps(each.lines) for name, each in contents if isinstance(each, Document)
     }
-    contents = _newest_job(contents, dumps, warnings) if several else contents
+    contents = _newest_job(contents, dumps, warnings) if len(contents) > 1 else contents
     has_traces = any(isinstance(content, Trace) for _, content in contents)
     skipped = []
     for name, content in contents:
@@ -101,7 +101,9 @@ def _newest_job(contents: Named, dumps: dict[str, list[Dump]], warnings: list[st
     logs = [each for _, each in loose if isinstance(each, Document) and not each.pasted]
     # One job is often dumped several times, into files that are numbered or dated.
     snapshots = {log.name for log in logs if _is_mostly_stacks(log, dumps[log.name])}
-    choice = newest_job(logs, snapshots, [name for name, _ in loose])
+    dumped = [Document(name, []) for name, each in loose if isinstance(each, Trace | list)]
+    snapshots |= {each.name for each in dumped}
+    choice = newest_job(logs + dumped, snapshots, [name for name, _ in loose])
     if choice is None:
         return contents
     warnings.insert(0, choice.note)

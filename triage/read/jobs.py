@@ -9,11 +9,14 @@ from typing import NamedTuple
 from triage.read.model import Document
 from triage.read.times import Span, span_of
 
-_SCHEDULED = r"(?:^|/)slurm[-_]?(\d+)(?:_(\d+)(?=\.))?|\.[oe](\d{3,})$"  # Slurm's, and PBS's
+_SCHEDULED = (
+    r"(?:^|/)slurm[-_]?(\d+)(?:_(\d+)(?=\.))?|\.[oe](\d{3,})$|(?<![a-z])job[-_]?(\d{3,})(?!\w)"
+)
 _NUMBERED = (  # perhaps a job's number, but perhaps a process's
-    r"(?:^|[/_.-])(\d{4,9})(?:_\d+_log)?\.(?:out|err)$|(?<![a-z])job[-_]?(\d{3,})"
+    r"(?:^|[/_.-])(\d{4,9})(?:_\d+_log)?\.(?:out|err)$"
     r"|(?<![a-z])(?:run|version|exp|trial|try)[-_]?(\d{1,7})(?!\d)"
 )
+_MAYBE_NUMBERED = r"(?:^|[/_.-])(\d{4,9})\.(?:log|txt)$"
 _DATED = r"(20\d\d)-?(\d\d)-?(\d\d)(?:[-_T/](\d\d)[-_:]?(\d\d))?"
 _WRITER = r"(?i)(?:rank|node|host|worker|proc\w*|pid|gpu|task|replica|algo|attempt_\d+/)[-_.]?\d+"
 _SAME_LAUNCH = 2  # minutes between the dates in the names of one job's files
@@ -47,7 +50,7 @@ def newest_job(
 ) -> Choice | None:
     """Which of all the `names` to leave out, if the `documents` among them are of several jobs.
 
-    `snapshots` name the documents that are dumps rather than logs.
+    `snapshots` name the documents that are dumps rather than logs; they may have no lines.
     """
     logs = [document for document in documents if document.name not in snapshots]
     jobs = _by_scheduler(documents)
@@ -97,7 +100,11 @@ def _by_scheduler(logs: Sequence[Document]) -> list[_Job]:
 
 def _by_number(logs: Sequence[Document]) -> list[_Job]:
     unsigned = [log for log in logs if not re.search(r"worker-|pid", log.name)]
-    return _merged(_labelled(unsigned, _NUMBERED), _side_by_side)
+    jobs = _merged(_labelled(unsigned, _NUMBERED), _have_other_ranks)
+    if len(jobs) > 1:
+        return jobs
+    # So many programs name a log for their process that only a rank in two of them tells.
+    return _merged(_labelled(unsigned, _MAYBE_NUMBERED), lambda a, b: a.ranks.isdisjoint(b.ranks))
 
 
 def _by_date(logs: Sequence[Document]) -> list[_Job]:
@@ -107,7 +114,8 @@ def _by_date(logs: Sequence[Document]) -> list[_Job]:
 
     def one_launch(a: _Job, b: _Job) -> bool:
         close = a.label[:3] == b.label[:3] and minute(b) - minute(a) <= _SAME_LAUNCH
-        return close or _side_by_side(a, b)
+        together = a.span and b.span and a.span.overlaps(b.span) and a.ranks.isdisjoint(b.ranks)
+        return bool(close or together)
 
     return _merged(_labelled(logs, _DATED), one_launch)
 
@@ -139,12 +147,8 @@ def _merged(jobs: list[_Job], same: Callable[[_Job, _Job], bool]) -> list[_Job]:
     return merged
 
 
-def _side_by_side(a: _Job, b: _Job) -> bool:
-    """Whether these are two writers of one job: they have other ranks, or ran at one time."""
-    ours, theirs, first, second = a.ranks, b.ranks, a.span, b.span
-    if first and second:
-        return (first.overlaps(second) or first == second) and ours.isdisjoint(theirs)
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
+def _have_other_ranks(a: _Job, b: _Job) -> bool:
+    return bool(a.ranks and b.ranks) and a.ranks.isdisjoint(b.ranks)
 
 
 def _is_rerun(a: _Job, b: _Job) -> bool:

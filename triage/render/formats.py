@@ -33,7 +33,9 @@ def notebook_cell(report: Report) -> str:
     """The HTML report in a frame, so that its styles do not reach the notebook's own page."""
     from html import escape
 
-    page = escape(rendered(report, "html", False, Screen()))
+    # Without this base, a link within the page would load the notebook into the frame.
+    page = rendered(report, "html", False, Screen())
+    page = escape(page.replace("<title>", '<base href="about:srcdoc"><title>', 1))
     return (
         f'<iframe title="triage report" srcdoc="{page}" sandbox="allow-popups"'
         ' style="width: 100%; height: 44em; border: 0; resize: vertical"></iframe>'

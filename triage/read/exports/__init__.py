@@ -40,6 +40,8 @@ def format_of(name: str, head: bytes) -> str | None:
 
         if is_document(decode(head)):
             return "json_files"
+    if head.startswith(b"---") and b"\ninsertId: " in head:
+        return "gcloud"
     if name.endswith((".csv", ".tsv")) or any(map(_may_be_header, head.split(b"\n", 6)[:6])):
         from triage.read.exports.tables import is_table
 

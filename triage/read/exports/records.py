@@ -25,6 +25,7 @@ TIMES = (
 _MESSAGES_IF_TIMED = "text content body payload data output".split()  # data sets have them too
 _TRACEBACKS = "excinfo exception stackinfo traceback stacktrace".split()
 _HOSTS = "podname pod logstreamname logstream hostname host nodename instanceid computer".split()
+_ADDITIONS = frozenset((*_TRACEBACKS, *_HOSTS, "rank", "globalrank", "localrank"))
 _ENVELOPES = frozenset(
     "jsonpayload source record extra kubernetes attributes result resource labels fields body"
     " stream properties time".split()
@@ -51,10 +52,14 @@ def flattened(value: Mapping[str, Any]) -> Record:
 
 
 def message_field(record: Record) -> str | None:
-    names = [name for name in MESSAGES if isinstance(record.get(name), str)]
-    if not names and is_timed(record):
-        names = [name for name in _MESSAGES_IF_TIMED if isinstance(record.get(name), str)]
-    return next((name for name in names if record[name]), names[0] if names else None)
+    """The name of the field that holds the message. An empty one counts if there is no other."""
+    empty = None
+    for name in (*MESSAGES, *_MESSAGES_IF_TIMED):
+        if isinstance(record.get(name), str) and (name in MESSAGES or is_timed(record)):
+            if record[name]:
+                return name
+            empty = empty or name
+    return empty
 
 
 def wordiest_field(records: Sequence[Record]) -> str | None:
@@ -69,12 +74,15 @@ def wordiest_field(records: Sequence[Record]) -> str | None:
 
 
 def is_timed(record: Record) -> bool:
-    return any(name in record for name in TIMES)
+    return not record.keys().isdisjoint(TIMES)
 
 
 def text_of(record: Record, field: str, with_host: bool = True) -> str:
     """The message and its traceback, with the writer spelt as a prefix on each line."""
-    parts = [record[field].rstrip("\r\n")]
+    message: str = record[field].rstrip("\r\n")
+    if _ADDITIONS.isdisjoint(record):
+        return message
+    parts = [message]
     parts += [record[name] for name in _TRACEBACKS if isinstance(record.get(name), str)]
     host = _host(record) if with_host else ""
     tags = f"[pod/{host}/-] " if host else ""
