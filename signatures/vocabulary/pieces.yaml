@@ -195,3 +195,10 @@ pieces:
     - '\b(?:with|on|in|under|using) (?:the )?(?:(?&ml-library)[ =>]*(?&version)|(?:latest|newest|newer|nightly|master|main) (?:(?&ml-library)|version|release|build|branch))'
     - '\bnightly\b|(?:最新|新)版'
   does-not: '\bnever|\bdoes not|\bdoesn''t|\bdo not|\bwill not|\bwon''t|\bdid not|\bdidn''t|\bfails? to'
+  absurd-allocation: 'Tried to allocate (?:more than 1EB|\d{7,}\.\d+ GiB)'
+  nccl-timed-out:
+    - 'Watchdog caught collective|caught collective operation timeout'
+    - 'WorkNCCL\(.{0,300}\) ran for|milliseconds before timing out'
+    - 'timed out in blocking wait'
+    - 'watchdog got stuck for|without making progress in monitoring|Heartbeat monitor timed out'
+    - 'Operation timed out after \d+ ms|NCCL operation timed out'
