@@ -14,9 +14,7 @@ from triage.read.exports.order import oldest_first
 class _Loader(yaml.BaseLoader):
     """Keeps every value a string, and takes no alias, with which a small file could be vast."""
 
-    def compose_node(
-        self, parent: yaml.Node | None, index: yaml.Node | int | None
-    ) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError
         return super().compose_node(parent, index)
