@@ -186,6 +186,10 @@ def test_a_table_without_messages_says_so():
     assert warning.startswith("a.csv: has no field that holds messages")
 
 
+def test_an_empty_message_is_a_blank_line():
+    assert texts(json.dumps(JSON["insights"]([(TIMES[0], ""), *OLDEST_FIRST]))) == ROWS
+
+
 def test_each_stream_is_a_host():
     events = [{"logStreamName": f"job/algo-{n}", "message": "start"} for n in (1, 2)]
     lines = document(json.dumps({"events": events})).lines

@@ -35,6 +35,8 @@ _ENVELOPES = frozenset(
 @lru_cache(4096)
 def field_name(key: str) -> str:
     """`@timestamp`, `jsonPayload.message` and `Time [UTC]` as `timestamp`, `message` and `time`."""
+    if key == "@log":  # CloudWatch's name for the group
+        return "loggroup"
     return re.sub(r"[\[(].*|[\W_]", "", key.rpartition(".")[2].lower())
 
 
