@@ -15,7 +15,7 @@ stops:  # a short search that matches `asked` lists the stop's page first
   random:
     title: At random
     sign: It runs for minutes or days, and stops at a different step each time.
-    asked: 'random|sometimes|intermittent|after .{0,12}(?:hours|days|steps)|随机|偶尔|一段时间'
+    asked: 'random|sometimes|intermittent|after .{0,12}(?:hours|days|steps)|随机|偶尔|一段时间|一半|中途|midway|halfway'
   exit:
     title: At exit
     sign: Training is over, but the process never returns.
@@ -70,14 +70,18 @@ search:
   # Every page is about a hang, whether it says so or not. Alone, these words list the stops.
   hang: [hang, hangs, hanging, hung, stuck, freeze, freezes, freezing, frozen, froze, stall, stalls,
     stalled, stop, stops, stopped, training, train, job, progress, forever]
-  filler: [a, an, and, are, at, be, but, by, can, do, does, doesn, don, for, from, get, gets, has,
+  # So do these beside one of them: a job of any kind can stop anywhere.
+  broad: [accelerate, code, ddp, deepspeed, distributed, fsdp, gpu, gpus, lightning, model, program,
+    python, pytorch, script, torch, torchrun, transformers]
+  filler: [a, an, and, are, at, be, but, by, can, dist, do, does, doesn, don, for, from, get, gets, has,
     have, help, how, i, if, in, is, it, its, just, keeps, me, my, 'no', not, of, 'on', or, please, so,
     that, the, then, there, this, to, using, was, what, when, while, why, with]
   synonyms:  # a pattern, and the words that the pages use
     - ['卡住|卡死|卡在|卡了|卡主|挂起|挂住|挂死|夯住|假死|不动|停住|停止|停滞|无响应|没反应|没有反应|阻塞|训练', hang]
+    - ['\b(?:no|without(?: an| any)?) (?:errors?|output)(?: messages?)?\b', hang]
     - ['死锁', deadlock]
     - ['超时|\btim(?:ed?|es|ing) out\b', timeout]
-    - ['多卡|多gpu|分布式', ranks]
+    - ['多卡|多gpu|分布式|\b(?:multi|multiple|several)[ -]?gpus?\b', ranks]
     - ['多机|多节点|\bmulti-?node\b', nodes]
     - ['数据加载|加载数据|读取数据|\bdata loader', dataloader]
     - ['数据集', dataset]

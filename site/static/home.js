@@ -8,8 +8,10 @@ const SEARCH_PAUSE_MS = 100;
 const DIAGNOSIS_PAUSE_MS = 600;
 const LONGEST_TEXT = 200_000; // more would make the box itself slow, so it becomes a file
 const MOST_CHIPS = 12;
-// No punctuation of logs, and nothing as long as a token: this much may go into the address.
-const FEW_WORDS = /^(?=.{1,80}$)(?!.*[\w-]{33})[\p{L}\p{N}\p{M} _%?!'’,.，。？！+-]+$/u;
+// Eight words at most, with no punctuation of logs and nothing as long as a secret.
+const FEW_WORDS = /^(?=.{1,80}$)(?!.*[\w-]{33}|(?:\S+ +){8})[\p{L}\p{N}\p{M} _%?!'’,.，。？！+-]+$/u;
+// Such as "dist.barrier()" or "NCCL_DEBUG=INFO". It is searched for, but kept out of the address.
+const A_NAME = /^(?=.{1,40}$)\S+(?: \S+)?$/;
 
 const byId = (id) => document.getElementById(id);
 const query = byId("query");
@@ -20,7 +22,8 @@ const blank = () => ({ files: [], answers: {}, pasted: false, wanted: false, sam
 let job = blank();
 let timer;
 
-const isSearch = () => !job.pasted && !job.files.length && FEW_WORDS.test(query.value.trim());
+const isShort = () => !job.files.length && [FEW_WORDS, A_NAME].some((form) => form.test(query.value.trim()));
+const isSearch = () => isShort() && !job.pasted;
 const isEmpty = () => !query.value.trim() && !job.files.length;
 
 function showFiles() {
@@ -42,7 +45,8 @@ const entry = () => ({ ...job, files: [], answers: job.files.length ? {} : job.a
 /** A search goes in the fragment, which is never sent to the server. */
 function remember() {
   const kept = location.hash.startsWith("#q=") ? "" : location.hash;
-  const fragment = isSearch() ? `#${new URLSearchParams({ q: query.value.trim() })}` : kept;
+  const q = query.value.trim();
+  const fragment = isSearch() && FEW_WORDS.test(q) ? `#${new URLSearchParams({ q })}` : kept;
   history.replaceState(entry(), "", location.pathname + fragment);
 }
 
@@ -117,8 +121,7 @@ query.addEventListener("paste", (event) => {
   }
 });
 query.addEventListener("keydown", async (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  if (!isSearch() && (job.files.length || !FEW_WORDS.test(query.value))) return;
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || !isShort()) return;
   event.preventDefault();
   const [first] = await update();
   if (first) location.assign(first.address);

@@ -120,9 +120,8 @@ export function searchWords(index, query) {
   const guides = index.pages.filter(
     ({ asked }) => typed && asked && [text, words.join(" ")].some((form) => new RegExp(asked).test(form)),
   );
-  const onlyHang = !telling.length && words.some((word) => index.hang.includes(word));
-  const pages = onlyHang
-    ? index.pages.filter((page) => page.address.startsWith("stops/"))
-    : rank(index, telling, typed ? LEAST_SHARE : LEAST_SHARE_OF_LOG);
-  return [...new Set([...guides, ...pages])].slice(0, MOST_RESULTS);
+  const onlyHang = words.some((word) => index.hang.includes(word)) && telling.every((word) => index.broad.includes(word));
+  const stops = index.pages.filter((page) => onlyHang && page.address.startsWith("stops/"));
+  const pages = rank(index, telling, typed ? LEAST_SHARE : LEAST_SHARE_OF_LOG);
+  return [...new Set([...guides, ...stops, ...pages])].slice(0, MOST_RESULTS);
 }

@@ -3,24 +3,23 @@
 import tempfile
 from pathlib import Path
 
-from tests.site.browser import chromium, search, served, watched_page
-from tests.support import ROOT, timeout
+from tests.site.browser import PYODIDE, chromium, outcome, served, watched_page
+from tests.support import ROOT
 from triage.api import load_knowledge
 from triage.site.build import build_site
 
-SYNTHETIC_LOG = (
-    "[W socket.cpp:697] [c10d] The hostname of the client socket cannot be retrieved. err=-3\n"
-    + timeout(3).strip()
-)
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        build_site(Path(folder), load_knowledge())
+        build_site(Path(folder), load_knowledge(configured=False), pyodide=PYODIDE)
         with (
             served(Path(folder)) as home,
             chromium() as browser,
-            watched_page(browser, home, viewport={"width": 920, "height": 800}) as page,
+            watched_page(browser, home, viewport={"width": 920, "height": 1250}) as page,
         ):
             page.goto(home)
-            search(page, SYNTHETIC_LOG)
-            page.screenshot(path=ROOT / "docs" / "images" / "site.png")
+            page.locator("#samples button").first.click()
+            outcome(page)
+            page.mouse.move(0, 0)
+            picture = page.locator(".picture").bounding_box()
+            clip = {"x": 0, "y": 0, "width": 920, "height": picture["y"] + picture["height"] + 12}
+            page.screenshot(path=ROOT / "docs" / "images" / "site.png", clip=clip)

@@ -34,19 +34,32 @@ def test_the_first_result_is_the_page_that_was_meant(found):
 
 
 def test_a_word_for_a_hang_alone_asks_where_it_stops(found):
-    for words in ("训练卡住", "程序卡死了", "my training is stuck", "hnags"):
-        assert found(words) == [f"stops/{stop}/" for stop in STOPS], words
+    for words in (
+        "训练卡住",
+        "程序卡死了",
+        "my training is stuck",
+        "hnags",
+        "deepspeed hangs, no error",
+    ):
+        assert found(words)[: len(STOPS)] == [f"stops/{stop}/" for stop in STOPS], words
 
 
 def test_plain_phrases_lead_to_causes_before_fixes_or_the_manual(found):
-    for words in ("gpu 100% but no progress", "dataloader hangs", "数据加载卡住", "gpu 0% util"):
+    for words in (
+        "gpu 100% but no progress",
+        "dataloader hangs",
+        "数据加载卡住",
+        "gpu 0% util",
+        "hangs with multiple gpus",
+    ):
         folders = [address.split("/")[0] for address in found(words)[:3]]
         assert {"causes", "stops"} & set(folders[:2]), words
         assert not {"fixes", "manual"} & set(folders), words
 
 
-def test_a_setting_finds_the_fix_that_sets_it(found):
-    assert "fixes/disable-nccl-p2p/" in found("NCCL_P2P_DISABLE")[:2]
+def test_a_setting_finds_the_fix_that_sets_it(page, home, found):
+    assert "fixes/disable-nccl-p2p/" in found("NCCL_P2P_DISABLE=1")[:2]
+    assert (page.url, page.is_visible("progress")) == (home, False)
 
 
 def test_nonsense_finds_nothing(page, found):
