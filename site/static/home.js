@@ -21,6 +21,7 @@ const diagnosis = byId("box").dataset.engine && import("./diagnosis.js");
 const blank = () => ({ files: [], answers: {}, pasted: false, wanted: false, sample: false });
 let job = blank();
 let timer;
+let clipboard = ""; // as it was pasted: the box turns a progress bar's carriage returns into lines
 
 const isShort = () => !job.files.length && [FEW_WORDS, A_NAME].some((form) => form.test(query.value.trim()));
 const isSearch = () => isShort() && !job.pasted;
@@ -63,7 +64,8 @@ function update({ reveal = false } = {}) {
   clearTimeout(timer);
   remember();
   showFiles();
-  const text = query.value.trim() ? query.value : "";
+  const unedited = clipboard.replace(/\r\n?/g, "\n") === query.value;
+  const text = query.value.trim() && (unedited ? clipboard : query.value);
   const diagnosed = Boolean(diagnosis) && !isEmpty() && (!isSearch() || job.wanted);
   byId("clear").hidden = isEmpty();
   if (diagnosis) {
@@ -110,6 +112,7 @@ query.addEventListener("input", (event) => {
 });
 query.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text");
+  clipboard = text.length > LONGEST_TEXT ? "" : text;
   leaveSample();
   if (text.length > LONGEST_TEXT) {
     event.preventDefault();

@@ -106,6 +106,13 @@ def test_compressed_and_oddly_encoded_logs(page, command, tmp_path):
     assert saved_html(page) == command(*logs, cwd=tmp_path)
 
 
+def test_a_pasted_progress_bar_keeps_its_carriage_returns(page, command_on_text):
+    log = "".join(f"\r {n}0%|##   | {n}/10 [00:0{n}<00:09, 1.0it/s]" for n in range(4))
+    log += "\n" + timeout(1)
+    paste(page, log)
+    assert saved_html(page) == command_on_text(log)
+
+
 def test_a_long_paste_becomes_a_file(page, command, tmp_path):
     log = steps(40_000) + timeout(5)
     (tmp_path / "pasted.log").write_text(log)
