@@ -23,7 +23,7 @@ def build(out):
 
 
 def test_a_rebuild_removes_only_its_own_old_files(build, out):
-    build("index.html", "old/index.html", "shared/index.html")
+    build("index.html", "old/deep/index.html", "shared/index.html")
     (out / "shared" / "notes.txt").write_text("mine")
     build("index.html")
     left = {path.relative_to(out).as_posix() for path in out.rglob("*")}

@@ -41,7 +41,8 @@ def _publish(files: dict[str, bytes], out: Path) -> None:
         if _lies_in(out, name) and (out / name).is_file():
             (out / name).unlink()
             with suppress(OSError):  # it holds other files
-                (out / name).parent.rmdir()
+                for folder in Path(name).parents[:-1]:
+                    (out / folder).rmdir()
     _write_manifest(out, fresh)
 
 
