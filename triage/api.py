@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from triage.errors import KnowledgeError
+from triage.explain.report import diagnosis
 from triage.knowledge.base import KnowledgeBase, suggestion
 from triage.knowledge.checkout import DATABASE, checkout_root, fingerprint
 from triage.knowledge.folders import configured_folders, distinct
 from triage.read.inputs import read_inputs
-from triage.reason.diagnosis import diagnosis
 from triage.render.formats import Format, rendered
 from triage.render.screen import Screen
 from triage.report import Report

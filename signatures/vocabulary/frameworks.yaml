@@ -27,6 +27,36 @@ frames:
     function: 'backward_step|custom_backward'
     file: 'pipeline_parallel/schedules\.py$'
     examples: ['custom_backward (megatron/core/pipeline_parallel/schedules.py)']
+  # These read a collective's result, which is where a rank waits on NCCL.
+  - means: device-wait
+    function: '_broadcast_sigterm_tensor|reduce_boolean_decision|to_item|convert_tensors_to_scalars|_maybe_log_save_evaluate|gather_all_tensors|pad_across_processes|_pad_across_processes|check_trigger|_has_unfinished_sequences'
+    file: 'lightning\w*/|transformers/|accelerate/|torchmetrics/'
+    innermost: true
+    examples: ['reduce_boolean_decision (lightning/pytorch/strategies/parallel.py)']
+  - means: collective
+    function: 'process_allgather|sync_global_devices|broadcast_one_to_all|assert_equal|reached_preemption_sync_point'
+    file: 'multihost_utils\.py$'
+    examples: ['process_allgather (jax/experimental/multihost_utils.py)']
+  - means: rendezvous
+    function: 'initialize|make_\w+_client|get_backend'
+    file: 'jax/_src/(?:distributed|xla_bridge)\.py$'
+    examples: ['initialize (jax/_src/distributed.py)']
+  - means: teardown
+    function: shutdown
+    file: 'jax/_src/distributed\.py$'
+    examples: ['shutdown (jax/_src/distributed.py)']
+  - means: compiled-call
+    file: 'jax/_src/(?:pjit|pmap|array|api|dispatch|interpreters/pxla)\.py$'
+    innermost: true
+    examples: ['wrapped (jax/_src/pmap.py)']
+  - means: queue-get
+    function: 'dequeue|acquire_read|get_output'
+    file: 'vllm/(?:distributed/device_communicators/shm_broadcast|v1/engine/core_client)\.py$'
+    examples: ['acquire_read (vllm/distributed/device_communicators/shm_broadcast.py)']
+  - means: launcher
+    function: 'wait_for_engine_startup|monitor_workers|monitor_engine_cores'
+    file: 'vllm/'
+    examples: ['wait_for_engine_startup (vllm/v1/engine/utils.py)']
   - means: in-step
     function: 'forward_step|forward_backward_\w+|update_params|train_batch|step'
     file: 'megatron/|mmengine/optim/|deepspeed/runtime/|accelerate/optimizer\.py$'
@@ -53,6 +83,9 @@ lines:
   - means: world-size
     pattern: '(?:MEMBER: \d+/|Starting with |Num processes: |GPU number: |"?num_processes"?[ =:]+)(?P<value>\d+)(?:$| processes|,| -)'
     examples: ['Initializing distributed: GLOBAL_RANK: 1, MEMBER: 2/4', 'Num processes: 2']
+  - means: node-start
+    pattern: '^LOCAL_RANK: 0 - CUDA_VISIBLE_DEVICES'
+    examples: ['LOCAL_RANK: 0 - CUDA_VISIBLE_DEVICES: [0,1]']
   - means: exit
     pattern: '\[rank: (?P<rank>\d+)\] Child process with PID (?P<pid>\d+) terminated with code (?P<code>-?\d+)'
     examples: ['[rank: 1] Child process with PID 77 terminated with code -9. Forcefully terminating all other processes']

@@ -122,6 +122,17 @@ frames:
     file: '(?:^|/)(?:numba/core/compiler|triton/compiler/|triton/runtime/autotuner|jax/_src/compiler)'
     examples: ['compile (triton/compiler/compiler.py)']
 
+  - means: event-loop
+    function: select
+    file: 'selectors\.py$'
+    under: {function: _run_once, file: 'base_events\.py$'}
+    examples: ['select (selectors.py) < _run_once (asyncio/base_events.py)']
+  - means: event-loop
+    function: 'run|run_until_complete'
+    file: 'asyncio/runners\.py$|uvloop/'
+    innermost: true
+    examples: ['run (asyncio/runners.py)']
+
   - means: lock
     function: '__enter__|acquire|_acquireLock'
     file: 'synchronize\.py$|(?:^|/)threading\.py$|logging/__init__\.py$|importlib\._bootstrap|tqdm/std\.py$'
@@ -173,6 +184,7 @@ frames:
   # What part of the program a frame belongs to, whoever wrote it.
   - means: in-step
     function: 'forward|backward|train_step|training_step|compute_loss|optimizer_step|run_iter|run_step'
+    file: '^(?!.*torch/distributed/_?(?:tensor/|functional_collectives))'
     examples: ['forward (model.py)']
   - means: in-step
     function: '_?(?:all_?reduce|reduce|average|avg|sync|synchronize)_grad\w*|reduce_dict|reduce_loss\w*'
@@ -191,13 +203,16 @@ frames:
     examples: ['log_metrics (train.py)']
   # Running on a line of the loop itself, with no call above it, is often a wait such as .item().
   - means: in-loop
-    function: '_?(?:\w+_)?(?:train|fit)(?:_\w+)?|_?(?:inner_)?training_loop|_?run_epoch'
+    function: '_?(?:\w+_)?(?:train|fit)(?:_\w+)?|_?(?:inner_)?training_loop|_?(?:\w+_)?(?:epoch|steps)'
     innermost: true
     examples: ['train_one_epoch (train.py)']
   - means: may-hold-loop
     function: '(?i)\w*(?:train|fit|epoch|loop|main|run|eval|valid|test|worker)\w*|<module>'
     own_code: true
     examples: ['train_one_epoch (train.py)']
+  - means: under-rank-test
+    source: '^\s*(?:el)?if [^:]*(?:rank|RANK|is_main|is_master|is_global_zero|process_index|\b(?:r|rk) ?== ?0)[^:]*:\s*\S'
+    examples: ['<module> (train.py) if rank == 0: save(model)']
   - means: in-cleanup
     function: '(?i)_?(?:clean_?up|tear_?down|shutdown|finalize|destroy)\w*'
     own_code: true

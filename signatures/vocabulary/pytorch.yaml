@@ -44,6 +44,22 @@ frames:
     function: '_unshard|unshard|wait_for_unshard|foreach_all_gather\w*|_all_gather_flat_param'
     file: 'fsdp/'
     examples: ['_unshard (torch/distributed/fsdp/_runtime_utils.py)']
+  - means: gathering-state
+    file: 'torch/distributed/(?:_state_dict_utils|checkpoint/state_dict|fsdp/_(?:state_dict|optim|unshard_param)_utils)\.py$'
+    examples: ['_iterate_state_dict (torch/distributed/_state_dict_utils.py)']
+  - means: collective
+    function: 'full_tensor|redistribute'
+    file: 'torch/distributed/_?tensor/'
+    examples: ['full_tensor (torch/distributed/tensor/_api.py)']
+  - means: pipeline-wait
+    function: '_wait_batch_p2p|_batch_p2p|_sorted_batch_p2p|_step_microbatches'
+    file: 'distributed/pipelining/'
+    innermost: true
+    examples: ['_wait_batch_p2p (torch/distributed/pipelining/schedules.py)']
+  - means: in-step
+    function: 'step|_step_microbatches'
+    file: 'distributed/pipelining/'
+    examples: ['step (torch/distributed/pipelining/schedules.py)']
   - means: backward
     function: '_engine_run_backward|backward'
     file: 'autograd/(?:graph|__init__)\.py$|torch/_?tensor\.py$'
@@ -56,7 +72,7 @@ frames:
     function: 'cu(?:da)?(?:Stream|Device|Event|Ctx)Synchronize\w*|cuMemcpyDtoH\w*'
     examples: ['cudaStreamSynchronize (libcudart.so.12)']
   - means: device-wait
-    source: '\.(?:item|cpu|tolist)\(\)|cuda\.synchronize\('
+    source: '\.(?:item|cpu|tolist|nonzero)\(\)|cuda\.synchronize\('
     innermost: true
     examples: ['train (train.py) total += loss.item()']
   # A wait on an asynchronous operation has no frame of PyTorch's above it.
@@ -114,6 +130,9 @@ lines:
   - means: consequence
     pattern: 'Timed out waiting|Connection closed by peer|Connection reset by peer|[Ww]atchdog caught|communicator was aborted|remote process exited|monitoredBarrier|Detected mismatch between collectives|DistStoreError|DistNetworkError: (?!The server socket)|Socket Timeout|wait timeout after|ChildFailedError|Process(?:Raised|Exited)Exception|gloo/transport/|Gloo connectFullMesh|ncclRemoteError|store->get|Timed out initializing|Application timeout caused pair closure|ProcessGroupWrapper|Fatal Python error: Aborted'
     examples: ['RuntimeError: Connection closed by peer']
+  - means: aborted
+    pattern: 'communicator was aborted'
+    examples: ['torch.distributed.DistBackendError: NCCL communicator was aborted on rank 0.']
   - means: own-failure
     pattern: 'watchdog thread terminated with exception: CUDA error'
     examples: ['Process group watchdog thread terminated with exception: CUDA error: unspecified launch failure']
@@ -142,8 +161,8 @@ lines:
 
   # Asked of an operation's name, in capitals without underscores, and its size in elements.
   - means: barrier-operation
-    pattern: '^(?:BARRIER\b|ALLREDUCE 1$)'
-    examples: [BARRIER, ALLREDUCE 1]
+    pattern: 'BARRIER\b|^ALLREDUCE 1$'
+    examples: [BARRIER, ALLREDUCEBARRIER 1, ALLREDUCE 1]
     rejects: [ALLREDUCE 10]
   - means: reduction-operation
     pattern: 'REDUCE'
@@ -155,8 +174,9 @@ lines:
     pattern: '^COALESCED'
     examples: [COALESCED]
   - means: uneven-operation
-    pattern: 'ALLTOALL'
-    examples: [ALLTOALL 512]
+    pattern: 'ALLTOALL|^SCATTER'
+    examples: [ALLTOALL 512, SCATTER]
+    rejects: [REDUCESCATTER 512]
 
   - means: torchrun
     pattern: 'torch[./]distributed[./](?:elastic|run\b|launch)|\btorchrun\b'
@@ -207,6 +227,10 @@ lines:
   - means: node-count
     pattern: '(?i)\b(?:nnodes|num[_-]nodes|num[_-]machines)["'']?[ =:]{1,3}(?P<value>\d+)'
     examples: ['--nnodes 2']
+  - means: distributed
+    pattern: 'Setting OMP_NUM_THREADS environment variable for each process'
+    frequent: true
+    examples: ['Setting OMP_NUM_THREADS environment variable for each process to be 1 in default']
   - means: distributed
     pattern: 'ProcessGroup(?:NCCL|Gloo)|NCCL (?:INFO|WARN)|\[c10d\]|\btorchrun\b|torch[./]distributed|dist_(?:train|test)\.sh|Distributed training: True|--nproc[_-]per[_-]node'
     frequent: true

@@ -12,7 +12,7 @@ from tests.bot.example import EXAMPLE, PAGE, quoted_comment
 from tests.bot.issues import PORT_LINE, RECORDING
 from triage import diagnose
 from triage.bot.comment import DUMPS, State, write_comment
-from triage.reason.advise import SECOND_DUMP
+from triage.explain.next_steps import SECOND_DUMP
 from triage.report import Check, Evidence, SimilarReport
 
 MARKUP = [

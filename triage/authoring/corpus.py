@@ -27,7 +27,8 @@ class LabelledCase:
 
     @property
     def recorded(self) -> bool:
-        return bool(self.labels["source"] == "recorded")
+        """Made for the corpus, and not taken from a thread."""
+        return self.labels["source"] in ("recorded", "synthetic")
 
     @property
     def fresh(self) -> bool:

@@ -9,11 +9,12 @@ from typing import Any
 
 from triage.authoring.compile import build, extend
 from triage.authoring.corpus import LabelledCase, read_cases
+from triage.authoring.examples import example_inputs
 from triage.authoring.literals import required_literals
 from triage.authoring.loader import Entry, Fault, load_entries, reference_faults
 from triage.authoring.pattern_lint import long_patterns, slow_patterns
 from triage.errors import TriageError
-from triage.job.assemble import model_job
+from triage.job.build import build_job
 from triage.job.frames import fits
 from triage.job.log import Log
 from triage.job.prose import GRAMMAR, Prose
@@ -21,9 +22,8 @@ from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.conditions import frame_test
 from triage.knowledge.patterns import Pattern
 from triage.knowledge.vocabulary import text_rule
-from triage.read.inputs import read_inputs
 from triage.read.model import Document, Frame, Line
-from triage.reason.match import Matcher, seen_symptoms
+from triage.reason.match import Matcher
 
 
 class Advice(Fault):
@@ -67,7 +67,11 @@ def _content_faults(
             problems += _vocabulary_example_problems(entry.data, base)
         if entry.data.get("role") in ("symptom", "context") and entry.id not in weighed:
             problems.append("no cause weighs this symptom")
-        if entry.kind == "fix" and entry.id not in offered and "outcomes" not in entry.data:
+        if (
+            entry.kind == "fix"
+            and entry.id not in offered
+            and not {"outcomes", "collects"} & entry.data.keys()
+        ):
             problems.append("no cause lists this fix")
         if not private:
             problems += _source_problems(entry)
@@ -94,11 +98,9 @@ def _symptom_example_problems(entry: Entry, base: KnowledgeBase, cases: Path) ->
     symptom, literals = base.symptoms[entry.id], base.scan_literals()
     for expected, key in ((True, "match"), (False, "reject")):
         for example in entry.data["examples"][key]:
-            files = example if isinstance(example, dict) else {"example": example}
-            paths = [cases / files["case"] / "input"] if "case" in files else []
             try:
-                inputs = read_inputs(paths, texts=None if paths else files, literals=literals)
-                found = bool(seen_symptoms([symptom], Matcher(model_job(inputs, base))))
+                inputs = example_inputs(example, cases, literals)
+                found = bool(Matcher(build_job(inputs, base)).seen([symptom]))
             except TriageError as error:
                 yield f"the example {_brief(example)} cannot be used: {error}"
                 continue

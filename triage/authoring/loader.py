@@ -19,7 +19,7 @@ from triage.authoring.validation import LINE_PATTERN, PATTERN, Reference, proble
 from triage.errors import KnowledgeError
 from triage.knowledge.base import KnowledgeBase, suggestion
 from triage.knowledge.entries import KINDS
-from triage.knowledge.vocabulary import DERIVED_FACTS
+from triage.knowledge.facts import Fact
 
 FOLDERS = {**KINDS, "vocabulary": "vocabulary"}
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
@@ -160,7 +160,7 @@ def _resolve(value: Any, entry: Entry, pieces: dict[str, str], path: str = "") -
 
 def _names(entries: list[Entry], base: KnowledgeBase | None) -> dict[str, set[str]]:
     known: dict[str, set[str]] = {kind: set() for kind in (*KINDS, "activity")}
-    known["fact"] = set(DERIVED_FACTS)
+    known["fact"] = set(Fact)
     if base:
         known = {
             "symptom": set(base.symptoms),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, get_args
 
 from voluptuous import All, Invalid, Match
 
@@ -21,6 +21,7 @@ from triage.authoring.validation import (
     text,
 )
 from triage.knowledge.entries import PRIORS, STOPS, WEIGHTS
+from triage.knowledge.vocabulary import Trait
 
 pattern, line_pattern = alternatives(PATTERN), alternatives(LINE_PATTERN)
 symptom_id, cause_id, fix_id = reference("symptom"), reference("cause"), reference("fix")
@@ -119,6 +120,7 @@ FIX = record(
         "versions": text,
         "older": record({"pytorch": text, "command": text}),
         "only_if": condition,
+        "collects": flag,
         "mentions": pattern,
         "applied": line_pattern,
         "outcomes": list_of(record({"result": text, "causes": list_of(cause_id)})),
@@ -128,7 +130,13 @@ FIX = record(
 
 _ACTIVITY = record(
     {"says": text},
-    optional={"generic": flag, "needs_peers": flag, "at_rest": flag},
+    optional={
+        "generic": flag,
+        "needs_peers": flag,
+        "at_rest": flag,
+        "traits": list_of(one_of(*get_args(Trait))),
+        "kernel_waits": list_of(text),
+    },
 )
 _FRAME_RULE = record({"means": text, "examples": list_of(text)}, optional=_FRAME_KEYS)
 _TEXT_RULE = record(

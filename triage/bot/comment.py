@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from triage.bot.markup import MOST_ROWS, bullets, entry_text, rows, thread_link
-from triage.reason.advise import SECOND_DUMP, WORKERS
-from triage.reason.quote import tidy
+from triage.explain.next_steps import SECOND_DUMP, WORKERS
+from triage.explain.quote import tidy
 from triage.render import wording
 from triage.render.markdown import code_block, group_table, plain_sentence
 from triage.report import RankedCause, Remedy, Report

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from triage.reason.quote import tidy
+from triage.explain.quote import tidy
 from triage.render.markdown import code_block, code_span
 
 MOST_ROWS = 12

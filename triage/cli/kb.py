@@ -20,7 +20,7 @@ from triage.knowledge.folders import configured_folders, distinct
 from triage.safe_text import shareable
 
 if TYPE_CHECKING:
-    from triage.evaluation.predictions import Answer
+    from triage.evaluation.predictions import Prediction
 
 app = typer.Typer(help="Start, check, fit and score the knowledge base.", no_args_is_help=True)
 
@@ -122,20 +122,25 @@ def evaluate(
     """Score the study corpus and the exam. Exits 1 below the floors in corpus/floors.json."""
     require_extra("fit", "sklearn")
     from triage.evaluation import metrics as scores
-    from triage.evaluation.splits import sit_checkout, sit_folder
+    from triage.evaluation.splits import evaluate_checkout, evaluate_folder
 
     base = load_knowledge(signatures or (), configured=bool(folders))
     if folders:
-        sittings, floors = {str(folder): sit_folder(folder, base) for folder in folders}, {}
+        splits, floors = {str(folder): evaluate_folder(folder, base) for folder in folders}, {}
     else:
-        sittings = sit_checkout(_root(), base)
+        splits = evaluate_checkout(_root(), base)
         floors = json.loads((_root() / "corpus" / "floors.json").read_text(encoding="utf-8"))
     fallen = []
-    for name, answers in sittings.items():
-        print(f"{name}: {len(answers)} cases", *scores.table(answers, base.causes), "", sep="\n")
+    for name, predictions in splits.items():
+        print(
+            f"{name}: {len(predictions)} cases",
+            *scores.table(predictions, base.causes),
+            "",
+            sep="\n",
+        )
         if misses and name != "exam":
-            _print_misses(answers)
-        shares = scores.measure(answers)
+            _print_misses(predictions)
+        shares = scores.measure(predictions)
         fallen += [
             f"{name}: {measure} is {shares[measure].value:.3f}, below its floor of {floor}"
             for measure, floor in floors.get(name, {}).items()
@@ -146,11 +151,11 @@ def evaluate(
     raise typer.Exit(bool(fallen))
 
 
-def _print_misses(answers: list[Answer]) -> None:
+def _print_misses(predictions: list[Prediction]) -> None:
     from triage.evaluation.metrics import judge
 
-    for found in sorted(answers, key=lambda found: found.trial.case.id):
-        case = found.trial.case
+    for found in sorted(predictions, key=lambda found: found.scored.case.id):
+        case = found.scored.case
         if missed := [name for name, held in judge(found).items() if not held and name != "sure"]:
             print(f"  {case.id}: {' '.join(missed)}: wanted {case.causes}, got {found.ranked[:3]}")
 

@@ -1,1 +1,1 @@
-"""Fit the weights on the corpus, and measure the answers."""
+"""Fit the weights on the corpus, and measure the predictions."""

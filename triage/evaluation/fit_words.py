@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from triage.authoring.text_model import TextModel
 from triage.errors import KnowledgeError
-from triage.evaluation.predictions import FOLDS, Trial
+from triage.evaluation.predictions import FOLDS, ScoredCase
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.terms import BIAS, TROUBLE, Wording
 
@@ -53,11 +53,11 @@ def synthetic_samples(folder: Path, base: KnowledgeBase) -> list[Sample]:
     return samples
 
 
-def fit_text(trials: list[Trial], synthetic: list[Sample]) -> TextModel:
+def fit_text(scored_cases: list[ScoredCase], synthetic: list[Sample]) -> TextModel:
     samples = synthetic + [
-        Sample(trial.weighing.wording, trial.case.causes, REAL_WEIGHT)
-        for trial in trials
-        if trial.case.causes is not None and not trial.case.recorded
+        Sample(scored.evidence.wording, scored.case.causes, REAL_WEIGHT)
+        for scored in scored_cases
+        if scored.case.causes is not None and not scored.case.recorded
     ]
     spread = Counter(term for sample in samples for term in sample.wording.terms)
     rarity = {
@@ -81,16 +81,12 @@ def fit_text(trials: list[Trial], synthetic: list[Sample]) -> TextModel:
     return model
 
 
-def without_own_text(trials: list[Trial], synthetic: list[Sample]) -> list[Trial]:
+def without_own_text(scored_cases: list[ScoredCase], synthetic: list[Sample]) -> list[ScoredCase]:
     """Score each case's words with a model fitted on the other folds, or it would know them."""
     held_out = []
     for fold in range(FOLDS):
-        model = fit_text([trial for trial in trials if trial.fold != fold], synthetic)
-        held_out += [
-            trial._replace(words=model.scores(trial.weighing.wording))
-            for trial in trials
-            if trial.fold == fold
-        ]
+        model = fit_text([scored for scored in scored_cases if scored.fold != fold], synthetic)
+        held_out += [scored.scored_by(model) for scored in scored_cases if scored.fold == fold]
     return held_out
 
 

@@ -1,4 +1,4 @@
-"""Measure the answers on a set of cases. Only totals leave this module, never a case."""
+"""Measure the predictions on a set of cases. Only totals leave this module, never a case."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from triage.evaluation.predictions import Answer
+from triage.evaluation.predictions import Prediction
 from triage.knowledge.entries import Cause
 
 MEASURES = {
@@ -45,51 +45,55 @@ class Share(NamedTuple):
         return f"{self.held:>4}/{self.out_of:<4} {self.value:>4.0%} ({low:.0%}-{high:.0%})"
 
 
-def measure(answers: list[Answer]) -> dict[str, Share]:
+def measure(predictions: list[Prediction]) -> dict[str, Share]:
     marks: dict[str, list[bool]] = defaultdict(list)
-    for found in answers:
+    for found in predictions:
         for name, held in judge(found).items():
             marks[name].append(held)
     return {name: Share(sum(marks[name]), len(marks[name])) for name in MEASURES if name in marks}
 
 
-def judge(found: Answer) -> dict[str, bool]:
+def judge(found: Prediction) -> dict[str, bool]:
     """Each measure that applies to this case, and whether it holds."""
-    trial, labels = found.trial, found.trial.case.labels
+    scored, labels = found.scored, found.scored.case.labels
     trouble, diagnosed = bool(found.ranked), found.judgement.verdict == "diagnosed"
-    suspects = trial.weighing.job.suspects if trouble else frozenset()
+    suspects = scored.evidence.job.suspects if trouble else frozenset()
     marks: dict[str, bool] = {}
-    if trial.case.causes:
+    if scored.case.causes and not labels.get("rank_only"):
         marks |= {"first": found.right(), "top3": found.right(3), "sure": diagnosed}
-    if diagnosed and trial.case.causes is not None:
+    if diagnosed and scored.case.causes is not None:
         marks["sure_right"] = found.right()
-    if trial.case.causes == []:
+    if scored.case.causes == []:
         marks |= {"no_alarm": not diagnosed, "no_blame": not suspects}
         if not labels.get("still_running"):
             marks["quiet"] = not trouble
     else:
         marks["noticed"] = trouble
+    if labels.get("no_culprit"):
+        marks["no_blame"] = not suspects
     if culprits := set(labels.get("culprit_ranks", ())):
         marks |= {"ranks": suspects == culprits, "no_blame": suspects <= culprits}
     return marks
 
 
-def table(answers: list[Answer], causes: Mapping[str, Cause]) -> Iterator[str]:
-    for name, share in measure(answers).items():
+def table(predictions: list[Prediction], causes: Mapping[str, Cause]) -> Iterator[str]:
+    for name, share in measure(predictions).items():
         yield f"  {MEASURES[name]:<27}{share}"
-    parts: dict[str, list[Answer]] = defaultdict(list)
-    for found in answers:
-        for name in (found.trial.case.causes or ())[:1]:
+    parts: dict[str, list[Prediction]] = defaultdict(list)
+    for found in predictions:
+        for name in (found.scored.case.causes or ())[:1]:
             parts[f"family {causes[name].family}"].append(found)
-            decidable = found.trial.case.labels.get("decidable", True)
+            decidable = found.scored.case.labels.get("decidable", True)
             parts[f"input {'decidable' if decidable else 'not decidable'}"].append(found)
-            parts[f"label {found.trial.case.labels.get('basis', 'confirmed')}"].append(found)
+            parts[f"label {found.scored.case.labels.get('basis', 'confirmed')}"].append(found)
     yield f"  {'':<27}{MEASURES['first']:<27}{MEASURES['top3']}"
     for name, part in sorted(parts.items()):
-        shares = measure(part)
-        yield f"  {name:<27}{shares['first']!s:<27}{shares['top3']}"
+        if "first" in (shares := measure(part)):
+            yield f"  {name:<27}{shares['first']!s:<27}{shares['top3']}"
     yield f"  {'stated probability':<27}first cause right"
-    judged = [found for found in answers if found.ranked and found.trial.case.causes is not None]
+    judged = [
+        found for found in predictions if found.ranked and found.scored.case.causes is not None
+    ]
     for low, high in pairwise(BANDS):
         if band := [found for found in judged if low < found.probability <= high]:
             mean = sum(found.probability for found in band) / len(band)

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from triage.authoring.corpus import LabelledCase
+from triage.authoring.text_model import TextModel
+from triage.job.build import build_job
 from triage.knowledge.base import KnowledgeBase
 from triage.read.inputs import read_inputs
 from triage.reason import rank
-from triage.reason.judgement import Judgement, Weighing, judge, weigh
+from triage.reason.evidence import Evidence, WordScores, gather_evidence
+from triage.reason.verdict import Judgement, judge
 
 FOLDS = 5
 
 
-class Trial(NamedTuple):
+class ScoredCase(NamedTuple):
     case: LabelledCase
-    weighing: Weighing
-    words: Mapping[str, float]
+    evidence: Evidence
+    words: WordScores
 
     @property
     def fold(self) -> int:
@@ -26,9 +28,12 @@ class Trial(NamedTuple):
         name = self.case.id if self.case.recorded else self.case.labels["source"]
         return zlib.crc32(name.encode()) % FOLDS
 
+    def scored_by(self, model: TextModel) -> ScoredCase:
+        return self._replace(words=WordScores.of(self.evidence.wording, model.scores))
 
-class Answer(NamedTuple):
-    trial: Trial
+
+class Prediction(NamedTuple):
+    scored: ScoredCase
     judgement: Judgement
 
     @property
@@ -40,17 +45,21 @@ class Answer(NamedTuple):
         return next(iter(self.judgement.probabilities.values()), 0.0)
 
     def right(self, among: int = 1) -> bool:
-        return bool(set(self.ranked[:among]) & set(self.trial.case.causes or ()))
+        return bool(set(self.ranked[:among]) & set(self.scored.case.causes or ()))
 
 
-def run_cases(cases: list[LabelledCase], base: KnowledgeBase) -> list[Trial]:
+def run_cases(cases: list[LabelledCase], base: KnowledgeBase) -> list[ScoredCase]:
     literals = base.scan_literals()
-    trials = []
+    scored_cases = []
     for case in cases:
-        weighing = weigh(read_inputs([case.folder / "input"], literals=literals), base)
-        trials.append(Trial(case, weighing, base.resemblance(weighing.wording).scores))
-    return trials
+        inputs = read_inputs([case.folder / "input"], literals=literals)
+        evidence = gather_evidence(build_job(inputs, base), base)
+        words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
+        scored_cases.append(ScoredCase(case, evidence, words))
+    return scored_cases
 
 
-def answers(trials: list[Trial], fitted: rank.Fitted) -> list[Answer]:
-    return [Answer(trial, judge(trial.weighing, trial.words, fitted)) for trial in trials]
+def predict(scored_cases: list[ScoredCase], fitted: rank.Fitted) -> list[Prediction]:
+    return [
+        Prediction(scored, judge(scored.evidence, scored.words, fitted)) for scored in scored_cases
+    ]

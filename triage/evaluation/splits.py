@@ -9,7 +9,7 @@ from triage.authoring.corpus import read_cases
 from triage.errors import KnowledgeError
 from triage.evaluation.fit import fit, out_of_fold
 from triage.evaluation.fit_words import fit_text, synthetic_samples, without_own_text
-from triage.evaluation.predictions import Answer, Trial, answers, run_cases
+from triage.evaluation.predictions import Prediction, ScoredCase, predict, run_cases
 from triage.knowledge.base import KnowledgeBase
 from triage.reason.rank import Fitted
 
@@ -19,7 +19,7 @@ def fitted_files(root: Path, base: KnowledgeBase) -> dict[Path, str]:
     study, exam = _run(root, "study", base), _run(root, "exam", base)
     synthetic = synthetic_samples(root / "corpus" / "synthetic", base)
     model = fit_text(study, synthetic)
-    exam = [trial._replace(words=model.scores(trial.weighing.wording)) for trial in exam]
+    exam = [scored.scored_by(model) for scored in exam]
     fitted = fit(without_own_text(study, synthetic), exam)
     return {
         root / "signatures" / "words.tsv": "".join(model.exported()),
@@ -27,27 +27,33 @@ def fitted_files(root: Path, base: KnowledgeBase) -> dict[Path, str]:
     }
 
 
-def sit_checkout(root: Path, base: KnowledgeBase) -> dict[str, list[Answer]]:
+def evaluate_checkout(root: Path, base: KnowledgeBase) -> dict[str, list[Prediction]]:
     fitted = Fitted.from_json(base.setting("weights"))
     study = _run(root, "study", base)
-    reports = [trial for trial in study if not trial.case.recorded]
+    reports = [scored for scored in study if not scored.case.recorded]
     synthetic = synthetic_samples(root / "corpus" / "synthetic", base)
     return {
-        "study": answers(without_own_text(reports, synthetic), fitted),
-        "recordings": answers([trial for trial in study if trial.case.recorded], fitted),
+        "study": predict(without_own_text(reports, synthetic), fitted),
+        "recordings": predict(_under(study, "lab/", "recordings/"), fitted),
+        "nccl": predict(_under(study, "nccl/"), fitted),
+        "workloads": predict(_under(study, "workloads/"), fitted),
         "exam": out_of_fold(_run(root, "exam", base), fitted),
     }
 
 
-def sit_folder(folder: Path, base: KnowledgeBase) -> list[Answer]:
+def evaluate_folder(folder: Path, base: KnowledgeBase) -> list[Prediction]:
     cases = read_cases(folder)
     if not cases:
         raise KnowledgeError(f"{folder}: no case.json under this folder")
     for case in cases:
         for name in set(case.causes or ()) - base.causes.keys():
             raise KnowledgeError(f"{case.folder / 'case.json'}: unknown cause {name!r}")
-    return answers(run_cases(cases, base), Fitted.from_json(base.setting("weights")))
+    return predict(run_cases(cases, base), Fitted.from_json(base.setting("weights")))
 
 
-def _run(root: Path, part: str, base: KnowledgeBase) -> list[Trial]:
+def _run(root: Path, part: str, base: KnowledgeBase) -> list[ScoredCase]:
     return run_cases(read_cases(root / "corpus" / part), base)
+
+
+def _under(cases: list[ScoredCase], *folders: str) -> list[ScoredCase]:
+    return [scored for scored in cases if scored.case.id.startswith(folders)]

@@ -4,15 +4,33 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from triage.job.facts import MOST_EVIDENCE, Finding
 from triage.job.index import LineIndex
 from triage.knowledge.patterns import Pattern
-from triage.knowledge.vocabulary import ASKED_NOT_SEARCHED, TextRule, Vocabulary
-from triage.read.model import Document, Dump, Line
+from triage.knowledge.vocabulary import ASKED_NOT_SEARCHED, OperationKind, TextRule, Vocabulary
+from triage.read.model import Document, Dump, Line, RasReport
+from triage.read.paths import natural_key
 
+# The line rules that the analysis asks for. A test checks that the vocabulary defines each.
+Meaning = Literal[
+    "step", "epoch-count", "epoch-limit", "elapsed", "loader-length", "clock", "noise",
+    "phase-startup", "phase-checkpoint-load", "phase-epoch-start", "phase-epoch-end",
+    "phase-validation", "phase-saving", "finish", "closing-word", "unfinished",
+    "run-start", "run-end", "run-failed", "told-to-stop", "root-cause", "torchrun",
+    "exit", "exit-rank", "exit-code", "exception", "own-failure", "consequence", "aborted",
+    "interrupt", "normal-exit", "side-traceback", "timeout", "peer-lost", "counters",
+    "missing-ranks", "mismatch-own", "mismatch-peer", "world-size", "multi-node", "folded",
+    "node-start",
+    "rank-tag", "rank-variable", "own-pid", "process-rank", "helper-command", "nccl-variable",
+    "boilerplate", "tests-for-text",
+]  # fmt: skip
+
+Snapshot = TypeVar("Snapshot", Dump, RasReport)
 ENVIRONMENT = (
     *("pytorch-version", "nccl-version", "cuda-version", "driver-version", "python-version"),
     *("gpu-model", "launcher-name", "node-count", "container"),
@@ -37,8 +55,14 @@ class Mark(NamedTuple):
 
 
 class Log:
-    def __init__(self, documents: list[Document], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, documents: list[Document], vocabulary: Vocabulary, measured: Iterable[Line] = ()
+    ) -> None:
+        """`measured` are the lines that only put a measurement into words, and get no marks."""
+        # By name, so that the order of arguments changes nothing. A conversation keeps its order.
+        documents = sorted(documents, key=lambda d: () if d.pasted else (natural_key(d.name),))
         self.documents = documents
+        self._measured = set(measured)
         self.lines = [line for document in documents for line in document.lines]
         self._rules = vocabulary.lines
         self._ends = list(accumulate(len(document.lines) for document in documents))
@@ -49,16 +73,16 @@ class Log:
         if any(line.text for line in rejoined):
             self._indexes.append(LineIndex(rejoined))
         self.run_starts: dict[str, int] = {}  # by file, where earlier runs were left out
-        self.marks: dict[str, list[Mark]] = defaultdict(list)
+        self._marks: dict[str, list[Mark]] = defaultdict(list)
         for means in RUN_MARKS:
-            self.marks[means] = self._find(means)
+            self._marks[means] = self._find(means)
         self._keep_last_runs()
         for means in vocabulary.lines:
             if means not in (*ASKED_NOT_SEARCHED, *RUN_MARKS):
-                self.marks[means] = self._find(means)
+                self._marks[means] = self._find(means)
 
         steps_by_file: dict[str, list[int]] = defaultdict(list)
-        for mark in self.marks["step"]:
+        for mark in self._marks["step"]:
             steps_by_file[mark.line.file].append(mark.line.number)
         self._outlived_before = {
             file: numbers[-STEPS_THAT_OUTLIVE]
@@ -66,15 +90,31 @@ class Log:
             if len(numbers) >= STEPS_THAT_OUTLIVE
         }
 
+    def marks(self, means: Meaning) -> list[Mark]:
+        return self._marks[means]
+
+    def findings(self) -> Iterator[Finding]:
+        """Each meaning that some line has, as a fact."""
+        for means, marks in self._marks.items():
+            if marks and means != "world-size":
+                lines = tuple(mark.line for mark in marks[:MOST_EVIDENCE])
+                yield Finding(means, True, lines, marks[0].fields.get("value", ""))
+
     def outlived(self, line: Line) -> bool:
         """Whether the job trained on long after this line."""
         return line.number < self._outlived_before.get(line.file, 0)
 
-    @property
+    @cached_property
+    def has_files(self) -> bool:
+        """Whether the job's own output or dumps were given, and not only somebody's account."""
+        return not all(document.pasted for document in self.documents) or not self.documents
+
+    @cached_property
     def clipped(self) -> bool:
         """Whether lines may be missing, so that absence proves nothing."""
-        partial = any(document.pasted or document.truncated for document in self.documents)
-        return partial or bool(self.marks["folded"])
+        pasted = (line for doc in self.documents if doc.pasted for line in doc.lines)
+        excerpt = not self.has_files or not all(line.prose for line in pasted)
+        return excerpt or any(doc.truncated for doc in self.documents) or bool(self.marks("folded"))
 
     def matches(self, pattern: Pattern) -> Iterator[tuple[int, Line]]:
         for index in self._indexes:
@@ -94,18 +134,20 @@ class Log:
                 range(self.run_starts.get(document.name, end - len(document.lines)), end),
             )
 
-    def means(self, name: str, text: str) -> bool:
+    def means(self, name: Meaning | OperationKind, text: str) -> bool:
         return self.fields(name, text) is not None
 
-    def fields(self, name: str, text: str) -> dict[str, str] | None:
+    def fields(self, name: Meaning | OperationKind, text: str) -> dict[str, str] | None:
         for rule in self._rules.get(name, ()):
             if (match := rule.pattern.search(text)) and not _excepted(rule, text):
                 return {key: value for key, value in match.groupdict().items() if value}
         return None
 
-    def is_current(self, dump: Dump) -> bool:
-        start = self.run_starts.get(dump.at.file)
-        return start is None or dump.at.number >= self.lines[start].number
+    def in_order(self, dumps: list[Snapshot]) -> list[Snapshot]:
+        """The dumps or reports of the last run, by the names of their files."""
+        firsts = {file: self.lines[start].number for file, start in self.run_starts.items()}
+        current = (dump for dump in dumps if dump.at.number >= firsts.get(dump.at.file, 0))
+        return sorted(current, key=lambda dump: natural_key(dump.at.file))
 
     def document_at(self, position: int) -> Document:
         return self.documents[bisect_right(self._ends, position)]
@@ -118,7 +160,9 @@ class Log:
             skip = self._prefixed if means == "rank-tag" else found
             for position, match in self._index.matches(rule.pattern, skip, per_shape):
                 line = self.lines[position]
-                if self._in_last_run(position) and not _excepted(rule, line.text):
+                if line in self._measured or _excepted(rule, line.text):
+                    continue
+                if self._in_last_run(position):
                     fields = {key: value for key, value in match.groupdict().items() if value}
                     found.setdefault(position, Mark(position, line, fields))
         return sorted(found.values())
@@ -128,7 +172,7 @@ class Log:
 
     def _keep_last_runs(self) -> None:
         """A run has ended when its end is followed by a launch, or by many more steps."""
-        ends = sorted(self.marks["run-end"] + self.marks["finish"])
+        ends = sorted(self._marks["run-end"] + self._marks["finish"])
         for end in reversed(ends):
             file = end.line.file
             if file in self.run_starts or self.document_at(end.position).pasted:
@@ -137,17 +181,17 @@ class Log:
             steps = self._after("step", end, STEPS_OF_A_NEW_RUN)
             if launches:
                 self.run_starts[file] = launches[0].position
-            elif self._start_over(end, steps) and end in self.marks["run-end"]:
+            elif self._start_over(end, steps) and end in self._marks["run-end"]:
                 self.run_starts[file] = end.position + 1
         if self.run_starts:
-            for marks in self.marks.values():
+            for marks in self._marks.values():
                 marks[:] = [mark for mark in marks if self._in_last_run(mark.position)]
 
     def _start_over(self, end: Mark, later: list[Mark]) -> bool:
         """A few steps after a failure may be buffered output, unless they count from lower."""
         if len(later) < 3 or len(later) == STEPS_OF_A_NEW_RUN:
             return len(later) == STEPS_OF_A_NEW_RUN
-        steps = self.marks["step"]
+        steps = self._marks["step"]
         before = bisect_right(steps, end.position, key=lambda mark: mark.position) - 1
         if before < 0 or steps[before].line.file != end.line.file:
             return False
@@ -157,7 +201,7 @@ class Log:
         return new < old and later[0].line.origin == steps[before].line.origin
 
     def _after(self, means: str, mark: Mark, most: int) -> list[Mark]:
-        marks = self.marks[means]
+        marks = self._marks[means]
         start = bisect_right(marks, mark.position, key=lambda other: other.position)
         return [later for later in marks[start : start + most] if later.line.file == mark.line.file]
 

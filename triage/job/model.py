@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from triage.job.collectives import Wait
+from triage.job.analyse.graph import Waits
+from triage.job.analyse.motion import Motion
+from triage.job.analyse.progress import Progress
 from triage.job.facts import Facts
-from triage.job.failures import Failures
-from triage.job.finding import Finding
 from triage.job.log import Log
-from triage.job.motion import Motion
-from triage.job.processes import Process
-from triage.job.progress import Progress
+from triage.job.observe.failures import Failures
+from triage.job.observe.state import RankState, Wait
+from triage.job.processes import Process, ProcessTree
 from triage.job.prose import Attempts, Prose
-from triage.job.roster import Roster
+from triage.job.rank_map import RankMap
 
 
-@dataclass
-class Job:
+class Job(NamedTuple):
     log: Log
     prose: Prose
     attempts: Attempts
-    roster: Roster
-    facts: Facts
-    progress: Progress
-    processes: list[Process]
+    rank_map: RankMap
+    tree: ProcessTree
     failures: Failures
-    timeouts: list[Wait]
-    motion: Motion = "unclear"
-    ranks: list[Process] = field(default_factory=list)
-    odd: list[Process] = field(default_factory=list)  # the ranks whose stacks stand out
-    blockers: list[Process] = field(default_factory=list)  # where the waiting ends
-    silent: list[int] = field(default_factory=list)
-    finding: Finding | None = None
+    timeouts: Mapping[int | None, Wait]  # each rank's first
+    silent: tuple[int, ...]  # the ranks that did not report them
+    states: Mapping[int, RankState]
+    progress: Progress
+    motion: Motion
+    waits: Waits
+    blockers: list[Process]  # the processes where the waiting ends
+    measured: bool  # there are stacks of several ranks or of a live process, recorders or counts
+    variables: Mapping[str, str]  # NCCL's settings
+    facts: Facts
 
     @property
     def suspects(self) -> frozenset[int]:
-        return self.finding.suspects if self.finding else frozenset()
+        return self.waits.suspects

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from triage.job.facts import Facts
+from triage.job.facts import MOST_EVIDENCE, Finding
 from triage.job.log import Log
 from triage.knowledge.entries import Fix
 from triage.knowledge.patterns import Pattern
@@ -60,13 +60,16 @@ class Prose:
         before = match.string[: match.start()].rstrip("`'\"“ ") + " " if match else ""
         return self._means("denial", _CLAUSE_END.split(before)[-1])
 
-    def state_facts(self, facts: Facts) -> None:
+    def findings(self) -> Iterator[Finding]:
+        """Each phrase of the vocabulary that some sentence has, as a fact."""
         for means, rules in self._phrases.items() if self.sentences else ():
             if means not in GRAMMAR:
                 said = {line for rule in rules for line in self.saying(rule.pattern, rule.unless)}
-                facts.state_if_any(means, (line for line in self.sentences if line in said))
+                if lines := tuple(line for line in self.sentences if line in said):
+                    yield Finding(means, True, lines[:MOST_EVIDENCE])
 
-    def attempts(self, fixes: Iterable[Fix], log: Log) -> Attempts:
+    def attempts(self, fixes: Iterable[Fix], log: Log, tried: Iterable[str]) -> Attempts:
+        """The fixes that the text names or the log shows in force, and those given as `tried`."""
         attempts = Attempts({}, {})
         for fix in fixes:
             for number, sentence in enumerate(self.sentences) if fix.mentions else ():
@@ -83,6 +86,9 @@ class Prose:
                     if not line.prose:
                         attempts.tried.setdefault(fix.id, line)
                         break
+        for name in tried:
+            attempts.helped.pop(name, None)
+            attempts.tried.setdefault(name, None)
         return attempts
 
     def _outcome(self, number: int, start: int, end: int) -> bool | None:

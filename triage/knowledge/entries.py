@@ -57,6 +57,7 @@ class Fix(NamedTuple):
     older_than: str  # the PyTorch release before which `older_command` applies
     older_command: str
     only_if: Condition | None
+    collects: bool  # it fetches evidence, and is a next step wherever `only_if` holds
     mentions: Pattern | None  # how people name it
     applied: Pattern | None  # a log line that shows it in force
     outcomes: tuple[Outcome, ...]
@@ -128,6 +129,7 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
         older.get("pytorch", ""),
         older.get("command", "").strip(),
         condition(raw["only_if"], make) if "only_if" in raw else None,
+        raw.get("collects", False),
         make(raw["mentions"], True) if "mentions" in raw else None,
         make(raw["applied"], False) if "applied" in raw else None,
         tuple(Outcome(row["result"], tuple(row["causes"])) for row in raw.get("outcomes", ())),

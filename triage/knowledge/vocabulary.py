@@ -4,31 +4,55 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from triage.knowledge.conditions import FrameTest, frame_test
+from triage.knowledge.facts import Fact
 from triage.knowledge.patterns import Pattern, PatternMaker
 
-# Facts that job/ works out itself. The vocabulary's `means` add the rest.
-DERIVED_FACTS = frozenset(
-    """
-    dumped silent-before-end only-rank-zero-timed-out stopped-mid-epoch
-    suspect-ended-by-launcher suspect-reports-progress timeouts-differ-in-sequence
-    distributed world-size phase stepped finished ranks-silent timed-out
-    timeout-in-first-collectives timeout-after-many-collectives timeout-in-barrier
-    timeout-in-send-recv all-ranks-same-collective ranks-in-different-collectives
-    ranks-differ-in-size ranks-differ-in-shape ranks-split-inside-step odd-rank-left-step
-    odd-rank-still-in-step odd-rank-is-zero odd-rank-not-zero rank-behind
-    ranks-missing-at-rendezvous ranks-wait-in-different-groups rank-completed-less
-    ranks-wait-for-absent-rank suspect-busy suspect-outside-collectives suspect-moving rank-raised
-    all-ranks-raised rank-killed-by-signal rank-exited ranks-differ-in-steps
-    ranks-differ-in-totals progress-lasts-as-long-as-timeout stacks-still stacks-moving
-    process-blocked process-state host-unreachable workers-all-idle workers-all-stuck
-    ranks-part-within-one-call
-    one-worker-stuck pool-workers-all-idle threads-wait-for-locks forked-child-waits-alone
-    """.split()  # noqa: SIM905
-)
-OPERATION_KINDS = ("barrier", "reduction", "pairwise", "batched", "uneven")
+# The names that the analysis asks for. A test checks that the vocabulary defines each of them.
+Trait = Literal[
+    "step-work",
+    "waits-for-loader",
+    "waits-for-pool",
+    "waits-for-child",
+    "lock",
+    "blocked",
+    "inherited-hang",
+    "polls",
+    "idles",
+    "traces-steps",
+    "pairwise",
+    "joins",
+    "exits",
+    "on-device",
+    "guessed",
+]
+FrameTag = Literal[
+    "launcher",
+    "rank-entry",
+    "helper",
+    "worker-loop",
+    "program-entry",
+    "process-entry",
+    "thread-entry",
+    "forked",
+    "in-step",
+    "in-loop",
+    "may-hold-loop",
+    "in-dataset",
+    "in-evaluation",
+    "in-saving",
+    "in-metrics",
+    "under-rank-test",
+]
+OperationKind = Literal[
+    "barrier-operation",
+    "reduction-operation",
+    "pairwise-operation",
+    "batched-operation",
+    "uneven-operation",
+]
 # These are asked of a few lines or names, so they are not searched for everywhere.
 ASKED_NOT_SEARCHED = (
     "noise",
@@ -41,6 +65,7 @@ ASKED_NOT_SEARCHED = (
     "rank-variable",
     "unfinished",
     "boilerplate",
+    "aborted",
     # watching.yaml
     "incidental",
     "tells-of-wait",
@@ -49,7 +74,7 @@ ASKED_NOT_SEARCHED = (
     "remote-client",
     "shell",
     "waits-for-threads",
-    *(f"{kind}-operation" for kind in OPERATION_KINDS),
+    *get_args(OperationKind),
 )
 
 
@@ -61,6 +86,12 @@ class Activity(NamedTuple):
     generic: bool  # a low-level wait, which any more specific caller explains better
     needs_peers: bool  # it ends only when other ranks arrive
     at_rest: bool  # a healthy training step does not pass through it
+    traits: frozenset[Trait]
+    kernel_waits: tuple[str, ...]  # the waits in /proc that show it
+
+    def has(self, *traits: Trait) -> bool:
+        """Whether it has any of these traits."""
+        return not self.traits.isdisjoint(traits)
 
 
 class FrameRule(NamedTuple):
@@ -82,7 +113,7 @@ class Vocabulary(NamedTuple):
     phrases: dict[str, list[TextRule]]
 
     def fact_names(self) -> set[str]:
-        return {*DERIVED_FACTS, *self.lines, *self.phrases, *(rule.means for rule in self.frames)}
+        return {*Fact, *self.lines, *self.phrases, *(rule.means for rule in self.frames)}
 
 
 def vocabulary(files: Iterable[tuple[dict[str, Any], PatternMaker]]) -> Vocabulary:
@@ -93,8 +124,18 @@ def vocabulary(files: Iterable[tuple[dict[str, Any], PatternMaker]]) -> Vocabula
     }
     for raw, make in files:
         for name, row in raw.get("activities", {}).items():
-            flags = (row.get(key, False) for key in ("generic", "needs_peers", "at_rest"))
-            activities[name] = Activity(name, row["says"], *flags)
+            generic, needs_peers, at_rest = (
+                row.get(key, False) for key in ("generic", "needs_peers", "at_rest")
+            )
+            activities[name] = Activity(
+                name,
+                row["says"],
+                generic,
+                needs_peers,
+                at_rest,
+                frozenset(row.get("traits", ())),
+                tuple(row.get("kernel_waits", ())),
+            )
         frames += [FrameRule(row["means"], frame_test(row, make)) for row in raw.get("frames", ())]
         for section, rules in texts.items():
             for row in raw.get(section, ()):

@@ -136,7 +136,7 @@ def _read_node(node: _Node, is_format_1: bool, notes: list[str], inputs: Inputs)
     dumped = {as_number(record.get("process")) for _, record in stacks}
     table = {row.pid: row for each in processes if (row := _row(*each, dumped))}
     inputs.processes += table.values()
-    inputs.dumps += _with_kernel_frames(_dumps(stacks, table), table)
+    inputs.dumps += _dumps(stacks, table)
 
     if is_format_1:
         measured = _format_1_measurements(node, [] if stacks else processes, notes, table)
@@ -201,15 +201,6 @@ def _process_name(row: ProcessRow, dumped: set[int | None]) -> str:
     program = os.path.basename(row.command.partition(" ")[0])
     python = row.pid in dumped or program.lower().startswith("python")
     return name if python else f"{name}, {program},"
-
-
-def _with_kernel_frames(dumps: list[Dump], table: dict[int, ProcessRow]) -> list[Dump]:
-    """The kernel's wait becomes the innermost frame, where the vocabulary gives it a meaning."""
-    for dump in dumps:
-        if dump.threads and (wait := table[dump.pid or 0].wait):
-            at = wait.at._replace(text=f"{wait.value} ([kernel])")
-            dump.threads[0].frames.insert(0, Frame(wait.value, "[kernel]", None, at, True))
-    return dumps
 
 
 def _dumps(records: Records, table: dict[int, ProcessRow]) -> list[Dump]:

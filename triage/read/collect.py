@@ -40,6 +40,7 @@ def collect(contents: Named, warnings: list[str]) -> Inputs:
             inputs.dumps += dumps[name]
             inputs.processes += stacks.find_processes(content.lines)
             inputs.traces += stacks.find_traces(content.lines)
+            inputs.ras_reports += stacks.find_ras_reports(content.lines)
         elif isinstance(content, Trace):
             inputs.traces.append(content)
         elif isinstance(content, Inputs):  # a capture's bundle

@@ -150,6 +150,8 @@ class ContentReader:
     def _export(self, source: Source, stream: Stream, origin: Origin) -> Content | None:
         """The log inside JSON, a table or a page; None if the stream is to be read as it is."""
         head = stream.peek(BLOCK)
+        if stacks.RAS_KEY in head:
+            return None  # NCCL's report, which is read from its lines
         form = exports.format_of(source.name, head)
         is_data = source.name.lower().endswith(_DATA_SUFFIXES)
         if form is None:

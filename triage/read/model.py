@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -172,6 +173,32 @@ class Trace:
     status: dict[str, GroupStatus] = field(default_factory=dict)  # by group name
 
 
+class CommunicatorMember(NamedTuple):
+    """One rank of a communicator, in NCCL's RAS report."""
+
+    rank: int  # within the communicator
+    at: Line
+    launched: Mapping[str, int]  # operations by name; text reports give only those that differ
+    pid: int | None = None
+    host: str = ""
+    missing: bool = False  # its process did not answer
+
+
+class Communicator(NamedTuple):
+    name: str  # its hash, with the secondary hash where the report has one
+    size: int
+    members: tuple[CommunicatorMember, ...]
+
+
+class RasReport(NamedTuple):
+    """One answer of NCCL's RAS subsystem. A text report lists only faulty communicators."""
+
+    at: Line
+    last_number: int  # the number of its last line in the file
+    world_size: int  # 0 where the report does not say
+    communicators: tuple[Communicator, ...]
+
+
 @dataclass(slots=True)
 class Inputs:
     """Everything that was read for one diagnosis."""
@@ -179,6 +206,7 @@ class Inputs:
     documents: list[Document] = field(default_factory=list)
     dumps: list[Dump] = field(default_factory=list)  # in the order of files, then of lines
     traces: list[Trace] = field(default_factory=list)
+    ras_reports: list[RasReport] = field(default_factory=list)
     processes: list[ProcessRow] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)
     unreachable_hosts: list[Line] = field(default_factory=list)  # a capture's silent nodes

@@ -1,4 +1,4 @@
-"""Fixes that suit this job, the check that would decide, and what to collect next."""
+"""Fixes that suit this job, and the checks that would decide."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from triage.job.model import Job
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.entries import Cause, Fix
+from triage.knowledge.facts import Fact
 from triage.reason.match import Matcher, is_below
 from triage.report import Check, CheckOutcome, Remedy, SimilarReport
 
@@ -16,20 +17,6 @@ OWN_CHECK = 1.3  # a check that a leading cause lists suits the job better than 
 SIMILAR_ENOUGH = 0.12
 PLAUSIBLE = 0.08
 MOST_SIMILAR = 3
-
-CAPTURE = (
-    "Stacks from every rank usually decide: run `triage capture` while it hangs, or start the job"
-    " with `triage run -- COMMAND`."
-)
-SECOND_DUMP = (
-    "These dumps cannot tell stuck from slow. Dump every process again some seconds later and pass"
-    " both sets, or run `triage capture`, which does that."
-)
-FULLER_DUMP = "`triage capture` shows more than a plain dump: source lines and native frames."
-WORKERS = (
-    "The DataLoader's workers were not dumped, and the answer is in them: run `triage capture`,"
-    " or `py-spy dump --subprocesses --pid PID`."
-)
 
 
 def remedies(cause: Cause, job: Job, matcher: Matcher, base: KnowledgeBase) -> tuple[Remedy, ...]:
@@ -81,23 +68,14 @@ def best_check(
     return Check(fix.id, fix.title, _command(fix, job), outcomes)
 
 
-def next_steps(job: Job, check: Check | None, sure: bool) -> tuple[str, ...]:
-    steps = []
-    if check:
-        steps.append(f"{check.title}: `triage explain {check.id}`.")
-    if job.facts.holds("captured"):
-        return tuple(steps)
-    if any(
-        p.main.activity.name == "batch-wait" and not p.children for p in job.blockers
-    ) and not any(process.role == "worker" for process in job.processes):
-        steps.append(WORKERS)
-    elif job.motion == "unclear" and job.processes:
-        steps.append(SECOND_DUMP)
-    elif not sure and job.facts.holds("dumped"):
-        steps.append(FULLER_DUMP)
-    elif not sure:
-        steps.append(CAPTURE)
-    return tuple(steps)
+def evidence_at_hand(job: Job, matcher: Matcher, base: KnowledgeBase) -> list[tuple[Remedy, str]]:
+    """The checks that fetch evidence, each with its note on versions if the job's is unknown."""
+    known = bool(job.facts.value(Fact.PYTORCH_VERSION))
+    return [
+        (remedy(fix, base, _command(fix, job)), "" if known else fix.versions)
+        for fix in base.fixes.values()
+        if fix.collects and fix.only_if and _applies(fix, matcher)
+    ]
 
 
 def similar_reports(
@@ -120,11 +98,11 @@ def similar_reports(
 
 
 def _applies(fix: Fix, matcher: Matcher) -> bool:
-    return fix.only_if is None or bool(matcher.decide(fix.only_if).holds)
+    return fix.only_if is None or matcher.holds(fix.only_if)
 
 
 def _command(fix: Fix, job: Job) -> str:
-    old = fix.older_than and is_below(job.facts.value("pytorch-version"), fix.older_than)
+    old = fix.older_than and is_below(job.facts.value(Fact.PYTORCH_VERSION), fix.older_than)
     return fix.older_command if old else fix.command
 
 

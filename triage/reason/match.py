@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -22,31 +22,54 @@ class Truth(NamedTuple):
     evidence: tuple[Line, ...] = ()
 
 
-TRUE, FALSE, UNKNOWN = Truth(True), Truth(False), Truth(None)
+FALSE, UNKNOWN = Truth(False), Truth(None)
+Seen = dict[str, tuple[Line, ...]]  # the evidence, by symptom id
 
 
-def seen_symptoms(symptoms: Iterable[Symptom], matcher: Matcher) -> dict[str, tuple[Line, ...]]:
-    seen = {}
-    for symptom in symptoms:
-        truth = matcher.decide(symptom.when)
-        if truth.holds and not (symptom.unless and matcher.decide(symptom.unless).holds):
-            seen[symptom.id] = truth.evidence
-    return seen
+def prove(
+    condition: Condition, wanted: bool, decide: Callable[[Condition], Truth]
+) -> tuple[Line, ...] | None:
+    """The evidence that a condition is `wanted`, in three-valued logic; None if it is not.
+
+    `decide` answers for single conditions. Asking for one value lets `all` and `any` stop early.
+    """
+    if condition.kind == "not":
+        return None if prove(condition.parts[0], not wanted, decide) is None else ()
+    if condition.kind not in ("all", "any"):
+        truth = decide(condition)
+        return truth.evidence if truth.holds is wanted else None
+    proofs = (prove(part, wanted, decide) for part in condition.parts)
+    if (condition.kind == "any") == wanted:
+        return next((proof for proof in proofs if proof is not None), None)
+    lines: list[Line] = []
+    for proof in proofs:
+        if proof is None:
+            return None
+        lines += proof
+    return tuple(dict.fromkeys(lines))[:MOST_EVIDENCE]
 
 
 class Matcher:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, with_prose: bool = True) -> None:
+        """Without prose, whatever a person wrote is unknown."""
         self._job = job
+        self._with_prose = with_prose
         self._not_in_log = UNKNOWN if job.log.clipped else FALSE
         self._blockers = set(job.blockers)
         self._views: dict[str | None, list[tuple[StackTrace, list[Process]]]] = {}
 
-    def decide(self, condition: Condition) -> Truth:
-        if condition.kind in ("all", "any"):
-            return self._combine(condition.parts, condition.kind == "all")
-        if condition.kind == "not":
-            holds = self.decide(condition.parts[0]).holds
-            return UNKNOWN if holds is None else Truth(not holds)
+    def holds(self, condition: Condition) -> bool:
+        return prove(condition, True, self._decide) is not None
+
+    def seen(self, symptoms: Iterable[Symptom]) -> Seen:
+        return {
+            symptom.id: evidence
+            for symptom in symptoms
+            if (evidence := prove(symptom.when, True, self._decide)) is not None
+            and not (symptom.unless and self.holds(symptom.unless))
+        }
+
+    def _decide(self, condition: Condition) -> Truth:
         if condition.frame:
             return self._frame(condition.frame, condition.ranks)
         if condition.pattern:
@@ -56,25 +79,18 @@ class Matcher:
         if condition.kind == "doing":
             return self._doing(condition)
         said = getattr(self._job.attempts, condition.kind)  # tried or helped
-        return _found([said[condition.name]], TRUE) if condition.name in said else UNKNOWN
-
-    def _combine(self, parts: tuple[Condition, ...], needs_all: bool) -> Truth:
-        truths = []
-        for part in parts:
-            truths.append(self.decide(part))
-            if truths[-1].holds is not needs_all and truths[-1].holds is not None:
-                return truths[-1]
-            if needs_all and truths[-1].holds is None:
-                break  # it cannot come true, and the rest may be costly
-        if any(truth.holds is None for truth in truths):
+        if condition.name not in said:
             return UNKNOWN
-        lines = dict.fromkeys(line for truth in truths for line in truth.evidence)
-        return Truth(needs_all, tuple(lines)[:MOST_EVIDENCE])
+        lines = tuple(filter(None, [said[condition.name]]))
+        return Truth(True, lines) if all(map(self._counts, lines)) else UNKNOWN
+
+    def _counts(self, line: Line) -> bool:
+        return self._with_prose or not line.prose
 
     def _text(self, condition: Condition, pattern: Pattern) -> Truth:
         job = self._job
         if condition.kind == "prose":
-            return _found(job.prose.saying(pattern), UNKNOWN)
+            return _found(job.prose.saying(pattern) if self._with_prose else (), UNKNOWN)
         if condition.kind in ("last_line", "near_end"):
             depth = 1 if condition.kind == "last_line" else None
             recent = (line for ending in job.progress.endings for line in ending[:depth])
@@ -85,7 +101,8 @@ class Matcher:
         lines = (
             line
             for _, line in job.log.matches(pattern)
-            if not job.prose.denies(pattern, line)
+            if self._counts(line)
+            and not job.prose.denies(pattern, line)
             and not job.log.means("tests-for-text", line.text)
         )
         if condition.ranks == "any":
@@ -95,9 +112,9 @@ class Matcher:
                     return _found(chain([line], lines), FALSE)
                 old.append(line)
             return _found(old, self._not_in_log)
-        by_rank = {job.roster.rank_of(line): line for line in lines}
+        by_rank = {job.rank_map.rank_of(line): line for line in lines}
         by_rank.pop(None, None)
-        return _share(list(by_rank.values()), job.roster.size, condition.ranks)
+        return _share(list(by_rank.values()), job.rank_map.size, condition.ranks)
 
     def _absent(self, pattern: Pattern, after: Pattern) -> Truth:
         anchors = list(self._job.log.matches(after))
@@ -110,49 +127,51 @@ class Matcher:
         return UNKNOWN if self._job.log.clipped else Truth(True, (anchor,))
 
     def _fact(self, condition: Condition) -> Truth:
-        fact = self._job.facts.get(condition.name)
-        if fact is None or (condition.below and not fact.value):
-            return UNKNOWN
-        if not fact.holds or (condition.value and not condition.value.search(fact.value)):
-            return FALSE
-        if condition.below and not is_below(fact.value, condition.below):
-            return FALSE
-        return Truth(True, fact.evidence)
+        findings = [
+            f for f in self._job.facts.named(condition.name) if self._with_prose or not f.said
+        ]
+        true = [f for f in findings if f.holds and (f.value or not condition.below)]
+        if not true:
+            return FALSE if findings and not any(f.holds for f in findings) else UNKNOWN
+        if condition.value:
+            true = [finding for finding in true if condition.value.search(finding.value)]
+        if condition.below:
+            true = [finding for finding in true if is_below(finding.value, condition.below)]
+        lines = dict.fromkeys(line for finding in true for line in finding.evidence)
+        return Truth(bool(true), tuple(lines)[:MOST_EVIDENCE])
 
     def _doing(self, condition: Condition) -> Truth:
         job = self._job
         if job.motion == "moving":
             return FALSE
-        pool = (job.blockers or job.ranks) if condition.ranks == "any" else job.ranks
+        pool = (job.blockers or job.tree.ranks) if condition.ranks == "any" else job.tree.ranks
         lines = [p.line for p in pool if p.main.activity.name == condition.name and not p.raised]
         return _share(lines, len(pool), condition.ranks)
 
     def _frame(self, test: FrameTest, ranks: str) -> Truth:
-        if not self._job.processes:
+        if not self._job.tree.processes:
             return UNKNOWN
         lines: dict[Process, Line] = {}
-        for standing, processes in self._view(test.process):
-            if test.state and standing.thread.active is not (test.state == "active"):
+        for stack, processes in self._view(test.process):
+            if test.state and stack.thread.active is not (test.state == "active"):
                 continue
-            for depth, frame in enumerate(standing.frames):
-                if fits(test, standing.frames, depth) and (
-                    frame in standing.own or not test.own_code
-                ):
+            for depth, frame in enumerate(stack.frames):
+                if fits(test, stack.frames, depth) and (frame in stack.own or not test.own_code):
                     lines |= dict.fromkeys(processes, frame.at)
                     break
         if ranks == "any":
             return _found(dict.fromkeys(lines.values()), FALSE)
-        on_ranks = [lines[process] for process in self._job.ranks if process in lines]
-        return _share(on_ranks, len(self._job.ranks), ranks)
+        on_ranks = [lines[process] for process in self._job.tree.ranks if process in lines]
+        return _share(on_ranks, len(self._job.tree.ranks), ranks)
 
     def _view(self, role: str | None) -> list[tuple[StackTrace, list[Process]]]:
         """The distinct stacks that a frame test looks at, each with the processes that have it."""
         if role not in self._views:
             stacks: dict[object, tuple[StackTrace, list[Process]]] = {}
-            for process in self._job.processes:
-                for standing in self._threads(process, role):
-                    key = (standing.thread.active, *(frame[:3] for frame in standing.frames))
-                    stacks.setdefault(key, (standing, []))[1].append(process)
+            for process in self._job.tree.processes:
+                for stack in self._threads(process, role):
+                    key = (stack.thread.active, *(frame[:3] for frame in stack.frames))
+                    stacks.setdefault(key, (stack, []))[1].append(process)
             self._views[role] = list(stacks.values())
         return self._views[role]
 

@@ -12,10 +12,14 @@ from triage.knowledge.entries import WEIGHTS, Cause
 
 FEATURES = (*WEIGHTS, "common", "rare", "tried", "helped", "explained", "words", "output-words")
 # Symptoms of one cause tend to come together, so each further one counts for less.
-FADE = 0.7
+DECAY = 0.7
 FIRM = ("decisive", "strong")
 
+# In log-odds. Output and measurements allow the causes that score within this of their best.
+TIE = 2.0
+
 Features = dict[str, float]
+Table = dict[str, Features]  # by cause
 
 
 class Calibration(NamedTuple):
@@ -49,7 +53,8 @@ def features(
     seen: Collection[str],
     attempts: Attempts,
     outlived: Collection[str],
-) -> dict[str, Features]:
+) -> Table:
+    """What speaks for and against each cause. `outlived` are symptoms that the job trained past."""
     causes = {name: _discounted(cause, outlived) for name, cause in causes.items()}
     support = {name: supporting(cause, seen) for name, cause in causes.items()}
     best = {
@@ -67,7 +72,7 @@ def features(
     for name, cause in causes.items():
         row = dict.fromkeys(FEATURES, 0.0)
         for order, symptom in enumerate(support[name]):
-            row[cause.symptoms[symptom]] += FADE**order
+            row[cause.symptoms[symptom]] += DECAY**order
         for symptom, weight in cause.symptoms.items():
             if weight in ("against", "rules-out") and symptom in seen:
                 row[weight] += 1
@@ -101,14 +106,32 @@ def supporting(cause: Cause, seen: Collection[str]) -> list[str]:
     return [name for *_, name in ranked]
 
 
-def damped(score: float) -> float:
-    """Words that match well also match the symptoms, so a high score adds less and less."""
-    return math.log1p(2 * score) / 2 if score > 0 else score
+def with_words(table: Table, feature: str, scores: Mapping[str, float]) -> Table:
+    """Add the model of words' scores. High ones are damped, as symptoms match the same words."""
+
+    def damped(score: float) -> float:
+        return math.log1p(2 * score) / 2 if score > 0 else score
+
+    return {name: row | {feature: damped(scores.get(name, 0.0))} for name, row in table.items()}
 
 
-def shares(table: Mapping[str, Features], weights: Mapping[str, float]) -> dict[str, float]:
+def break_ties(shown: Table, heard: Table, weights: Mapping[str, float]) -> Table:
+    """Take `heard`'s rows for the causes that `shown` allows, so that no other can come first."""
+    before, after = _scores(shown, weights), _scores(heard, weights)
+    least = max(before.values(), default=0.0) - TIE
+    allowed = {name for name in shown if before[name] >= least}
+    if all(after[name] < least for name in allowed):
+        return shown
+    return {name: (heard if name in allowed else shown)[name] for name in shown}
+
+
+def _scores(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
+    return {name: sum(weights[key] * row[key] for key in row) for name, row in table.items()}
+
+
+def shares(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
     """A softmax of the scores, the likeliest cause first."""
-    scores = {name: sum(weights[key] * row[key] for key in row) for name, row in table.items()}
+    scores = _scores(table, weights)
     top = max(scores.values(), default=0.0)
     odds = {name: math.exp(scores[name] - top) for name in sorted(scores, key=lambda n: -scores[n])}
     total = sum(odds.values())

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from triage.job.assemble import model_job
+from triage.job.build import build_job
 from triage.knowledge.base import Hit, KnowledgeBase
 from triage.read.model import Inputs
-from triage.reason.match import Matcher, seen_symptoms
+from triage.reason.match import Matcher
 from triage.reason.rank import FIRM
 
 
 def search(words: str, as_output: Inputs, base: KnowledgeBase, limit: int) -> list[Hit]:
     """Symptoms whose patterns match come first, then their firm causes, then matches by words."""
-    seen = seen_symptoms(base.symptoms.values(), Matcher(model_job(as_output, base)))
+    seen = Matcher(build_job(as_output, base)).seen(base.symptoms.values())
     # A search has no "last line" or "first step": only entries that quote the text itself count.
     matched = [
         symptom

@@ -6,11 +6,11 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from triage.job.facts import Fact
 from triage.job.model import Job
+from triage.knowledge.facts import Fact
 from triage.knowledge.terms import TROUBLE
 
-SAID = ("says-stuck", "says-killed", "says-timeout")
+SAID = (Fact.SAYS_STUCK, Fact.SAYS_KILLED, Fact.SAYS_TIMEOUT)
 SUSPICION = 0.5  # in log-odds: enough to rank causes, never enough to diagnose
 TROUBLED_WORDS = 0.3
 
@@ -23,11 +23,11 @@ class Signs(NamedTuple):
 
 
 def description_features(job: Job, signs: Signs, words: Mapping[str, float]) -> dict[str, float]:
-    said = [line for name in SAID if job.facts.holds(name) for line in job.facts[name].evidence]
+    said = [line for fact in SAID for line in job.facts.evidence(fact)]
     opening = job.prose.sentences[0]
     flags = {"bias": True, "said": bool(said), "said-in-title": opening in said, **signs._asdict()}
     # Only in a title: the steps to reproduce a hang are imperatives too.
-    asked = job.facts.get("asks-for-a-change", Fact(False)).evidence
+    asked = job.facts.evidence(Fact.ASKS_FOR_A_CHANGE)
     flags["asks-for-a-change"] = opening in asked and not signs.proved
     scores = {"words": words.get(TROUBLE, 0.0), "cause-words": _best_cause(words)}
     return scores | {name: float(flag) for name, flag in flags.items()}
@@ -36,12 +36,12 @@ def description_features(job: Job, signs: Signs, words: Mapping[str, float]) -> 
 def trouble_odds(
     job: Job, signs: Signs, words: Mapping[str, float], weights: Mapping[str, float]
 ) -> float:
-    """Log-odds. A description is ours if it reads like one, or if its output proves it."""
+    """The log-odds that the job is stuck or was killed, by its output or else by the account."""
+    if (job.log.has_files or not job.prose.sentences) and _shown_trouble(job, signs.proved):
+        return math.inf
     if not job.prose.sentences:
-        if _shown_trouble(job, signs.proved):
-            return math.inf
         return SUSPICION if _reads_like_trouble(job, words) else -math.inf
-    if job.suspects or job.facts.holds("timed-out"):
+    if job.suspects or job.facts.holds(Fact.TIMED_OUT):
         return math.inf
     features = description_features(job, signs, words)
     return sum(weights[name] * value for name, value in features.items())
@@ -54,30 +54,33 @@ def _best_cause(words: Mapping[str, float]) -> float:
 def _shown_trouble(job: Job, proved: bool) -> bool:
     """From machine output alone."""
     facts = job.facts
-    if facts.holds("finished"):
+    if facts.holds(Fact.FINISHED):
         return _stuck_after_finishing(job)
     if job.motion == "moving":
         return False
     if (
         proved
-        or job.suspects
+        or job.waits.outcome != "unknown"
+        or any(state.waits for state in job.states.values())
         or job.failures.interrupted
-        or facts.holds("timed-out")
-        or facts.holds("run-end")
+        or facts.holds(Fact.TIMED_OUT)
+        or facts.holds(Fact.RUN_END)
     ):
         return True
-    if any(process.raised for process in job.processes):
-        return facts.holds("rank-raised")  # otherwise a plain crash, which its traceback explains
+    if any(process.raised for process in job.tree.processes):
+        return facts.holds(
+            Fact.RANK_RAISED
+        )  # otherwise a plain crash, which its traceback explains
     # Nothing failed and nothing finished: the log simply stops.
-    return bool(job.blockers or job.ranks) or (
-        bool(job.progress.endings) and (facts.holds("phase") or facts.holds("distributed"))
+    return bool(job.blockers or job.tree.ranks) or (
+        bool(job.progress.endings) and (facts.holds(Fact.PHASE) or facts.holds(Fact.DISTRIBUTED))
     )
 
 
 def _reads_like_trouble(job: Job, words: Mapping[str, float]) -> bool:
     """Unknown output that neither finishes nor plainly crashes, but resembles others' hangs."""
-    crashed = any(process.raised and process.role == "main" for process in job.processes)
-    if crashed or job.motion == "moving" or job.facts.holds("finished"):
+    crashed = any(process.raised and process.role == "main" for process in job.tree.processes)
+    if crashed or job.motion == "moving" or job.facts.holds(Fact.FINISHED):
         return False
     score = words.get(TROUBLE, 0.0)
     return score > TROUBLED_WORDS and score + _best_cause(words) > 1
@@ -87,9 +90,9 @@ def _stuck_after_finishing(job: Job) -> bool:
     """Errors during a teardown are noise, but a live process or a failed exit is not."""
     facts = job.facts
     if job.motion != "moving" and any(
-        p.dump.error is None and p.dump.pid for p in job.blockers + job.ranks
+        p.dump.error is None and p.dump.pid for p in job.blockers + job.tree.ranks
     ):
         return True
     return job.failures.interrupted or any(
-        map(facts.holds, ("timed-out", "run-end", "rank-raised", "process-blocked"))
+        map(facts.holds, (Fact.TIMED_OUT, Fact.RUN_END, Fact.RANK_RAISED, Fact.PROCESS_BLOCKED))
     )

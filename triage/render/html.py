@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from triage.job.finding import rank_list
+from triage.explain.ranks import rank_list
 from triage.knowledge.checkout import bundled
 from triage.render import wording
 from triage.report import Group, Report

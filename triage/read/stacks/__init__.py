@@ -11,12 +11,14 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from triage.read.model import Dump, Line, Origin, ProcessRow, Trace
+from triage.read.model import Dump, Line, Origin, ProcessRow, RasReport, Trace
 
 __all__ = [
+    "RAS_KEY",
     "STACK_LITERALS",
     "find_dumps",
     "find_processes",
+    "find_ras_reports",
     "find_traces",
     "looks_structured",
     "read_structured",
@@ -77,10 +79,18 @@ _DUMP_GATES = (
 _PROCESS_GATES = (
     _Gate("ps", "PID"),
     _Gate("ps", ":", r"\n *+\S++ ++\d++ ++[\d.]++ ++[\d.]++ ++\S"),
+    _Gate("py_spy_errors", "PtraceEvent("),
     _Gate("pstree", ")-"),
     _Gate("pstree", ")─"),
     _Gate("pstree", "`-"),
     _Gate("pstree", "└─"),
+)
+RAS_KEY = b'"communicators_count":'
+_RAS_GATES = (
+    _Gate("ras", "Job summary"),
+    _Gate("ras", ") MISMATCH"),
+    _Gate("ras", ") INCOMPLETE"),
+    _Gate("ras", '"collective_counts"'),
 )
 _PY_SPY_KEYS = (b'"owns_gil"', b'"short_filename"')
 _RECORDER_KEYS = (
@@ -109,6 +119,12 @@ def find_processes(lines: Sequence[Line]) -> list[ProcessRow]:
     for module, written in _readers(lines, _PROCESS_GATES):
         rows += module.read(written)
     return sorted(rows, key=lambda row: row.at.number)
+
+
+def find_ras_reports(lines: Sequence[Line]) -> list[RasReport]:
+    """The reports of NCCL's RAS subsystem among the lines of one file."""
+    found = (module.read(written) for module, written in _readers(lines, _RAS_GATES))
+    return [report for reports in found for report in reports]
 
 
 def find_traces(lines: Sequence[Line]) -> list[Trace]:

@@ -95,4 +95,7 @@ class Collector:
         self._thread_ids = set()
 
     def dumps(self) -> list[Dump]:
-        return [dump for dump in self._dumps if any(thread.frames for thread in dump.threads)]
+        """Those that have frames, and the processes that were named but could not be read."""
+        return [
+            d for d in self._dumps if any(t.frames for t in d.threads) or (d.pid and not d.threads)
+        ]

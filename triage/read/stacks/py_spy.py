@@ -149,5 +149,5 @@ class _Reader:
 
 def _is_lone_frame(dump: Dump) -> bool:
     """One line without a header is more likely a log's `message (file.py:12)`."""
-    frames = dump.threads[0].frames
+    frames = dump.threads[0].frames if dump.threads else []
     return len(dump.threads) == len(frames) == 1 and frames[0].at is dump.at

@@ -1,0 +1,107 @@
+"""Write the report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from triage.explain import summary
+from triage.explain.groups import stack_groups
+from triage.explain.next_steps import next_steps
+from triage.explain.notes import last_steps, notes
+from triage.explain.quote import Quoter, tidy
+from triage.job.build import build_job
+from triage.job.log import ENVIRONMENT
+from triage.job.model import Job
+from triage.knowledge.base import KnowledgeBase
+from triage.knowledge.facts import Fact
+from triage.read.model import Inputs
+from triage.reason import advise, rank
+from triage.reason.evidence import Evidence, WordScores, gather_evidence
+from triage.reason.verdict import Judgement, judge
+from triage.report import RankedCause, Report, Signature
+
+MOST_CAUSES = 5
+
+
+def diagnosis(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) -> Report:
+    job = build_job(inputs, base, tried)
+    evidence = gather_evidence(job, base)
+    seen = evidence.seen
+    words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
+    judgement = judge(evidence, words, rank.Fitted.from_json(base.setting("weights")))
+    quoter = Quoter(inputs.documents)
+    signatures = tuple(
+        Signature(name, s.role, s.title, s.summary, tuple(map(quoter.quote, lines)))
+        for name, lines in seen.items()
+        for s in [base.symptoms[name]]
+    )
+    left_out = [f"{file}: {problem}" for file, problem in base.setting("faults")[:3]]
+    ending = next(iter(job.progress.endings), None)
+    report = Report(
+        "nothing-found",
+        summary.all_clear(job),
+        signatures=signatures,
+        groups=stack_groups(job, quoter),
+        world_size=job.rank_map.size or len(job.tree.ranks) or None,
+        phase=job.facts.value(Fact.PHASE) or None,
+        last_line=quoter.quote(ending[0]) if ending else None,
+        last_steps=last_steps(job),
+        environment=_environment(job),
+        tried=tuple(job.attempts.tried),
+        warnings=tuple(map(tidy, inputs.warnings + left_out)),
+        skipped=tuple(map(tidy, inputs.skipped)),
+    )
+    if judgement.verdict == "nothing-found":
+        return report
+    similar = advise.similar_reports(
+        base.resemblance(evidence.wording).cases, judgement.probabilities, base
+    )
+    return _with_causes(replace(report, similar=similar), evidence, judgement, base)
+
+
+def _with_causes(
+    report: Report, evidence: Evidence, judgement: Judgement, base: KnowledgeBase
+) -> Report:
+    job, matcher, seen = evidence.job, evidence.matcher, evidence.seen
+    probabilities = judgement.probabilities
+    causes = tuple(
+        RankedCause(
+            *(cause.id, cause.title, cause.family, cause.summary),
+            round(probabilities[cause.id], 3),
+            tuple(rank.supporting(cause, seen)),
+            cause.confirm,
+            advise.remedies(cause, job, matcher, base),
+        )
+        for cause in (base.causes[name] for name in list(probabilities)[:MOST_CAUSES])
+    )
+    first = causes[0]
+    sure = judgement.verdict == "diagnosed"
+    check = None if sure else advise.best_check(probabilities, job, matcher, base)
+    placed = job.facts.holds(Fact.PHASE) or evidence.kind == "said"
+    failed = job.facts.holds(Fact.RUN_END) or (evidence.signs.proved and evidence.kind != "said")
+    weighty = rank.FIRM if placed and not failed else (*rank.FIRM, "moderate")
+    firm = [
+        base.symptoms[name].title
+        for name in first.signatures
+        if base.causes[first.id].symptoms[name] in weighty
+        and base.symptoms[name].role == "symptom"
+        and not any(map(job.log.outlived, seen[name]))
+    ]
+    return replace(
+        report,
+        verdict=judgement.verdict,
+        summary=tidy(summary.summary(job, next(iter(firm), None))),
+        suspect_ranks=tuple(sorted(job.suspects)),
+        silent_ranks=job.silent,
+        causes=causes,
+        check=check,
+        next_steps=next_steps(job, check, advise.evidence_at_hand(job, matcher, base), sure),
+        notes=notes(job),
+    )
+
+
+def _environment(job: Job) -> tuple[tuple[str, str], ...]:
+    values = {name: found[0].value for name in ENVIRONMENT if (found := job.facts.named(name))}
+    pairs = (*values.items(), *sorted(job.variables.items()))
+    return tuple((tidy(name), tidy(value)) for name, value in pairs if value)

@@ -1,0 +1,1 @@
+"""What each source says of each rank, as `RankState` records."""

@@ -1,0 +1,74 @@
+"""What stacks and the process table say of each rank."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from triage.job.grouping import grouped
+from triage.job.observe.state import Observation, RankState
+from triage.job.processes import Process, ProcessTree
+from triage.job.rank_map import RankMap
+from triage.read.model import Inputs
+
+JOINT_WORK = ("batches", "steps", "collectives")
+
+
+def observe_stacks(tree: ProcessTree) -> Observation:
+    polling = _polling(tree.ranks)
+    states = [
+        RankState(
+            -1 - number if process.rank is None else process.rank,
+            process.line,
+            process,
+            polling=process in polling,
+            awaited=len(tree.ranks) == 1 and _holds_up_launcher(process, tree),
+            pid=process.dump.pid,
+            host=process.host or "",
+        )
+        for number, process in enumerate(tree.ranks)
+    ]
+    return Observation(states)
+
+
+def observe_capture(inputs: Inputs, ranks: RankMap, tree: ProcessTree) -> Observation:
+    """The ranks that a capture did not find, and the progress that takes every rank."""
+    progress = (m.at for m in inputs.measurements if m.kind == "progress" and m.value in JOINT_WORK)
+    gone = list(_not_running(inputs, ranks))
+    return Observation(
+        gone,
+        stuck=bool(gone) and any(process.waits_for_peers for process in tree.ranks),
+        progress=tuple(progress),
+        most_absent=ranks.size if inputs.unreachable_hosts else 0,
+    )
+
+
+def _polling(ranks: list[Process]) -> set[Process]:
+    """The ranks that all stand at one low-level wait, while the only other rank does a chore."""
+    places = sorted(grouped(ranks, lambda process: process.main.place).values(), key=len)
+    if len(places) != 2 or len(places[0]) > 1:
+        return set()
+    if len(places[1]) == 1 and places[0][0].main.activity.has("polls"):
+        places.reverse()
+    (lone,), crowd = places
+    activity = crowd[0].main.activity
+    if lone.waits_for_peers and lone.main.in_step:
+        return set()  # they are late for its step
+    if len(crowd) == 1:
+        alike = lone.waits_for_peers or lone.main.activity.has("polls")
+        return set(crowd) if activity.has("polls") and not alike else set()
+    return set(crowd) if activity.generic or activity.has("polls") else set()
+
+
+def _holds_up_launcher(process: Process, tree: ProcessTree) -> bool:
+    parent = tree.parent(process)
+    return process.main.activity.has("exits") and parent is not None and parent.role == "launcher"
+
+
+def _not_running(inputs: Inputs, ranks: RankMap) -> Iterator[RankState]:
+    """The ranks that have no process on a job's only node, while most have."""
+    rows = [row for row in inputs.processes if row.state != "Z"]
+    alive = {row.origin.rank for row in rows} - {None}
+    one_node = any(each[:2] == ("node-count", "1") for each in inputs.measurements)
+    if one_node and alive and 2 * len(alive) >= ranks.stated_size:
+        for rank in set(range(ranks.stated_size)) - alive:
+            yield RankState(rank, rows[0].at, gone=True)

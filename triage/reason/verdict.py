@@ -1,0 +1,51 @@
+"""From the evidence to probabilities and a verdict. Fitting and evaluation run exactly this."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from triage.knowledge.facts import Fact
+from triage.reason import rank
+from triage.reason.evidence import Evidence, WordScores
+from triage.reason.trouble import trouble_odds
+from triage.report import Verdict
+
+CLEAR_TROUBLE = 2.0  # in log-odds
+SUREST = 0.97
+UNGROUNDED = 0.6  # the most that is claimed for a cause which cannot be diagnosed
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    probabilities: dict[str, float]  # the likeliest cause first
+    share: float = 0.0  # the first cause's, before calibration
+    grounded: bool = False  # a high enough probability would make it a diagnosis
+
+
+def judge(evidence: Evidence, words: WordScores, fitted: rank.Fitted) -> Judgement:
+    job = evidence.job
+    odds = trouble_odds(job, evidence.signs, words.whole, fitted.trouble)
+    if odds <= 0:
+        return Judgement("nothing-found", {})
+    table = evidence.table(words, fitted.weights)
+    shares = rank.shares(table, fitted.weights)
+    calibration = fitted.stack_calibration if evidence.kind == "measured" else fitted.calibration
+    first = next(iter(shares))
+    maybe_healthy = job.motion != "stuck" and bool(job.tree.processes or job.measured)
+    grounded = _has_symptom(evidence, table[first]) and odds >= CLEAR_TROUBLE and not maybe_healthy
+    probabilities = rank.calibrated(shares, calibration, SUREST if grounded else UNGROUNDED)
+    if maybe_healthy:
+        probabilities = {name: value / 2 for name, value in probabilities.items()}
+    sure = grounded and probabilities[first] >= calibration.threshold
+    return Judgement("diagnosed" if sure else "uncertain", probabilities, shares[first], grounded)
+
+
+def _has_symptom(evidence: Evidence, features: rank.Features) -> bool:
+    """Whether a cause with these features has a symptom weighty enough for a diagnosis."""
+    facts = evidence.job.facts
+    if features["tried"] and not features["helped"]:
+        return bool(features["decisive"])  # its own remedy failed
+    # Any cause can end in a timeout, or in a log that merely stops, so those take a firm symptom.
+    evident = evidence.kind == "said" or evidence.signs.proved or facts.holds(Fact.PROCESS_BLOCKED)
+    lenient = evident and (evidence.kind == "measured" or not facts.holds(Fact.TIMED_OUT))
+    return any(features[name] for name in (*rank.FIRM, "helped", *(["moderate"] * lenient)))
