@@ -29,7 +29,10 @@ frames:
     examples: ['custom_backward (megatron/core/pipeline_parallel/schedules.py)']
   # These read a collective's result, which is where a rank waits on NCCL.
   - means: device-wait
-    function: '_broadcast_sigterm_tensor|reduce_boolean_decision|to_item|convert_tensors_to_scalars|_maybe_log_save_evaluate|gather_all_tensors|pad_across_processes|_pad_across_processes|check_trigger|_has_unfinished_sequences'
+    function:
+      - '_broadcast_sigterm_tensor|reduce_boolean_decision|to_item'
+      - 'convert_tensors_to_scalars|_maybe_log_save_evaluate|gather_all_tensors'
+      - 'pad_across_processes|_pad_across_processes|check_trigger|_has_unfinished_sequences'
     file: 'lightning\w*/|transformers/|accelerate/|torchmetrics/'
     innermost: true
     examples: ['reduce_boolean_decision (lightning/pytorch/strategies/parallel.py)']
@@ -99,7 +102,14 @@ lines:
     pattern: 'exits with return code = -?[1-9]|Child process with PID \d+ terminated with code'
     examples: ["['python', 'train.py'] exits with return code = -6"]
   - means: finish
-    pattern: 'Process (?P<pid>\d+) exits successfully|`Trainer\.fit` stopped: |[''"]train_runtime[''"]|\*{5} train metrics|Training completed\. Do not forget|\[after training is done\]|exiting program (?:at|after)|\*End (?:training|evaluation)|Total training time: |\d+ epochs completed in'
+    pattern:
+      - 'Process (?P<pid>\d+) exits successfully'
+      - '`Trainer\.fit` stopped: |[''"]train_runtime[''"]|\*{5} train metrics'
+      - 'Training completed\. Do not forget'
+      - '\[after training is done\]'
+      - 'exiting program (?:at|after)'
+      - '\*End (?:training|evaluation)'
+      - 'Total training time: |\d+ epochs completed in'
     examples: ['`Trainer.fit` stopped: `max_epochs=500` reached.', '[after training is done] datetime: 2024-09-22']
   - means: closing-word
     pattern: 'wandb: (?:Find logs at|Synced \d+ W&B|You can sync this run)'
@@ -108,7 +118,18 @@ lines:
     pattern: 'Initializing distributed: |Distributed environment: (?:DistributedType\.)?(?:MULTI|DEEPSPEED|FSDP)|\[comm\.py:\d+:init_distributed\]|deepspeed\.launcher|is using nccl=='
     examples: ['Initializing distributed: GLOBAL_RANK: 0, MEMBER: 1/2']
   - means: phase-startup
-    pattern: 'Start running, host|workflow: \[|Checkpoints will be saved to|\*{5} Running training|Initializing distributed|Sanity Checking|LOCAL_RANK: \d+ - CUDA_VISIBLE|init_distributed\]|\[before the start of training step\]|Loading checkpoint shards|All distributed processes registered|Starting training (?:from|for)|loading annotations into memory|index created!'
+    pattern:
+      - 'Start running, host|workflow: \['
+      - 'Checkpoints will be saved to'
+      - '\*{5} Running training|Initializing distributed|Sanity Checking'
+      - 'LOCAL_RANK: \d+ - CUDA_VISIBLE'
+      - 'init_distributed\]'
+      - '\[before the start of training step\]'
+      - 'Loading checkpoint shards'
+      - 'All distributed processes registered'
+      - 'Starting training (?:from|for)'
+      - 'loading annotations into memory'
+      - 'index created!'
     examples: ["INFO - workflow: [('train', 1)], max: 60 epochs"]
   - means: folded
     pattern: 'x across cluster\]'

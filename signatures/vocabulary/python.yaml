@@ -7,10 +7,10 @@ frames:
     file: '^(?:<frozen |<string>|<__array_function__|<eval_with_key>|(?:multiprocessing|concurrent|asyncio|logging|http|urllib|importlib|json|collections|ctypes|sqlite3|encodings|email|re|unittest)/)'
     examples: ['get (multiprocessing/queues.py)', '_run_code (<frozen runpy>)']
   - means: library
-    file: '^(?:threading|queue|selectors|subprocess|socket|socketserver|ssl|contextlib|runpy|pathlib|shutil|tempfile|pickle|functools|os|genericpath|posixpath|gzip|zipfile|tarfile|pdb|bdb|cmd|code|codecs|copy|random|glob|inspect|warnings|weakref|traceback|getpass|typing|abc|_compression|popen_fork|process|context|torchrun)\.py$|^(?:torchrun|accelerate|deepspeed)$|/bin/(?:torchrun|accelerate|deepspeed)$'
+    file: '^(?&standard-module)\.py$|^(?:torchrun|accelerate|deepspeed)$|/bin/(?:torchrun|accelerate|deepspeed)$'
     examples: ['wait (threading.py)', '<module> (torchrun)']
   - means: library
-    file: '^(?:torch|torchvision|torchaudio|torchdata|torchmetrics|lightning|lightning_fabric|lightning_utilities|pytorch_lightning|accelerate|transformers|trl|peft|datasets|diffusers|tokenizers|huggingface_hub|safetensors|deepspeed|apex|transformer_engine|mmengine|mmcv|detectron2|fairscale|horovod|triton|vllm|sglang|ray|jax|tensorflow|keras|numpy|scipy|sklearn|pandas|polars|pyarrow|numba|llvmlite|cv2|PIL|h5py|albumentations|librosa|soundfile|webdataset|tqdm|rich|filelock|fsspec|s3fs|gcsfs|boto3|botocore|requests|urllib3|httpx|httpx2|httpcore|httpcore2|aiohttp|grpc|wandb|visdom|websocket|tensorboard|tensorboardX|mlflow|comet_ml|clearml|neptune|joblib|multiprocess|loky|hydra|click|typer|questionary|prompt_toolkit|inquirer|matplotlib|tkinter|zmq|redis|paramiko|paddle|timm|ultralytics|fairseq|torch_xla|fire|absl|loguru|sentry_sdk|psutil|IPython|ipykernel|debugpy|megatron/core)/'
+    file: '^(?&library-package)/'
     examples: ['barrier (torch/distributed/distributed_c10d.py)']
   - means: plumbing
     file: 'multiprocess(?:ing)?/|(?:^|/)(?:selectors|threading|queue|queues|connection|synchronize|socket)\.py$'
@@ -241,7 +241,7 @@ lines:
     pattern: 'resource_tracker|semaphore_tracker|wandb-(?:service|core)|wandb service|compile_worker|torch_shm_manager'
     examples: ['python -c from multiprocessing.resource_tracker import main;main(5)']
   - means: noise
-    pattern: '^\W*$|^\s*(?:Traceback \(most|During handling|The above exception|File "|\^C|KeyboardInterrupt|warnings?\.warn|warn\(|terminate called|what\(\):|frame #\d|Exception raised from|Aborted|Terminated|Killed$|\$ $)'
+    pattern: '^\W*$|^\s*(?&traceback-line)'
     examples: ['...', "  warnings.warn('x')"]
   - means: noise
     pattern: '(?:User|Future|Deprecation|Runtime|Resource)Warning:|leaked semaphore'

@@ -115,11 +115,11 @@ frames:
 
 lines:
   - means: timeout
-    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?:SeqNum=(?P<sequence>\d+), )?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+))?)?'
+    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?&work-sequence)?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+))?)?'
     examples:
       - '[Rank 7] Watchdog caught collective operation timeout: WorkNCCL(OpType=ALLREDUCE, Timeout(ms)=1800000) ran for 1800337 milliseconds before timing out.'
   - means: timeout
-    pattern: 'WorkNCCL\((?:SeqNum=(?P<sequence>\d+), )?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\)(?: ran for|$)'
+    pattern: 'WorkNCCL\((?&work-sequence)?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\)(?: ran for|$)'
     examples: ['WorkNCCL(SeqNum=9, OpType=BROADCAST, NumelIn=4, NumelOut=4, Timeout(ms)=600000) ran for 600057 milliseconds']
   - means: timeout
     pattern: 'Timed out waiting (?:(?P<limit_ms>\d+)|\w+ )ms for (?:send|recv) operation|Operation timed out after \d+ ms|NCCL operation timed out|Timeout at NCCL work: (?P<sequence>\d+)'
@@ -128,7 +128,18 @@ lines:
     pattern: 'Connection closed by peer|Read error \[[^\]]*\]:\d+: Connection reset|remote process exited or there was a network error'
     examples: ['RuntimeError: [pair.cc:553] Connection closed by peer [127.0.0.1]:38018']
   - means: consequence
-    pattern: 'Timed out waiting|Connection closed by peer|Connection reset by peer|[Ww]atchdog caught|communicator was aborted|remote process exited|monitoredBarrier|Detected mismatch between collectives|DistStoreError|DistNetworkError: (?!The server socket)|Socket Timeout|wait timeout after|ChildFailedError|Process(?:Raised|Exited)Exception|gloo/transport/|Gloo connectFullMesh|ncclRemoteError|store->get|Timed out initializing|Application timeout caused pair closure|ProcessGroupWrapper|Fatal Python error: Aborted'
+    pattern:
+      - 'Timed out waiting|Connection closed by peer|Connection reset by peer'
+      - '[Ww]atchdog caught|communicator was aborted|remote process exited|monitoredBarrier'
+      - 'Detected mismatch between collectives'
+      - 'DistStoreError'
+      - 'DistNetworkError: (?!The server socket)'
+      - 'Socket Timeout|wait timeout after|ChildFailedError'
+      - 'Process(?:Raised|Exited)Exception'
+      - 'gloo/transport/|Gloo connectFullMesh|ncclRemoteError|store->get'
+      - 'Timed out initializing'
+      - 'Application timeout caused pair closure'
+      - 'ProcessGroupWrapper|Fatal Python error: Aborted'
     examples: ['RuntimeError: Connection closed by peer']
   - means: aborted
     pattern: 'communicator was aborted'
@@ -153,10 +164,10 @@ lines:
     pattern: '^missing ranks: \{(?P<ranks>[\d, ]+)\}'
     examples: ['missing ranks: {3, 5}']
   - means: mismatch-own
-    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: CollectiveFingerPrint\((?:SequenceNumber=(?P<sequence>\d+),? ?)?OpType=(?P<operation>\w+)(?:, TensorShape=(?P<shape>\[[\d, ]*\]))?'
+    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?&fingerprint-shape)?'
     examples: ['Detected mismatch between collectives on ranks. Rank 1 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=ALLREDUCE, TensorShape=[10]']
   - means: mismatch-peer
-    pattern: ', but Rank (?P<rank>\d+) is running collective: CollectiveFingerPrint\((?:SequenceNumber=(?P<sequence>\d+),? ?)?OpType=(?P<operation>\w+)(?:, TensorShape=(?P<shape>\[[\d, ]*\]))?'
+    pattern: ', but Rank (?P<rank>\d+) is running collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?&fingerprint-shape)?'
     examples: ['), but Rank 0 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=BARRIER)']
 
   # Asked of an operation's name, in capitals without underscores, and its size in elements.
@@ -236,7 +247,13 @@ lines:
     frequent: true
     examples: ['$ ./tools/dist_train.sh config.py 2']
   - means: noise
-    pattern: 'torch[./]distributed[./]elastic|torch/distributed/run\.py|torch/multiprocessing/spawn\.py|ProcessGroupNCCL\.cpp|\[c10d\] The hostname|Setting OMP_NUM_THREADS|^\s*(?:time|host|rank|exitcode|error_file|traceback) *: |^\[\d+\]:$|^Failures:|^Root Cause| FAILED$|NO_OTHER_FAILURES'
+    pattern:
+      - 'torch[./]distributed[./]elastic'
+      - 'torch/distributed/run\.py'
+      - 'torch/multiprocessing/spawn\.py'
+      - 'ProcessGroupNCCL\.cpp|\[c10d\] The hostname|Setting OMP_NUM_THREADS'
+      - '^\s*(?:time|host|rank|exitcode|error_file|traceback) *: '
+      - '^\[\d+\]:$|^Failures:|^Root Cause| FAILED$|NO_OTHER_FAILURES'
     examples: ['  host      : node01']
   - means: pytorch-version
     pattern: '(?i)\b(?:py)?torch(?:\.__version__| version(?: \(\w+\?\))?)?`?(?:==|[: =-]{0,3})v?(?P<value>[012]\.\d+(?:\.\d+)?)'

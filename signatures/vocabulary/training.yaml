@@ -13,7 +13,7 @@ lines:
     frequent: true
     examples: ['Epoch [1][100/23720] lr: 1.988e-03', 'Epoch 0 [10/40] loss=2.1361', 'Epoch(train)  [2][50/900]']
   - means: step
-    pattern: '(?i)(?:epoch\W{0,3}(?P<epoch>\d+).{0,12}?)?(?<![a-z_-])(?:global_)?(?:step|iter|iters|iteration|batch|update|it)(?:\(train\))?["'']?[ =:\[#]{1,12}(?P<step>\d+)(?: ?/ *(?P<total>\d+))?\b.{0,200}?(?:loss|\blr\b|reward|elapsed|ppl|nll|\bacc|[a-z][ =:]{1,2}\d+\.\d{2})'
+    pattern: '(?i)(?:epoch\W{0,3}(?P<epoch>\d+).{0,12}?)?(?<![a-z_-])(?:global_)?(?&step-word)(?:\(train\))?["'']?[ =:\[#]{1,12}(?P<step>\d+)(?: ?/ *(?P<total>\d+))?\b.{0,200}?(?&step-metric)'
     frequent: true
     examples: ['epoch 0 step 30 loss 1.1573', ' iteration      990/    1000 | elapsed time per iteration (ms): 12', 'Step 17900: grad_norm=0.1039, loss=0.0029']
   - means: step
@@ -91,12 +91,24 @@ lines:
     frequent: true
     examples: ['Saving model checkpoint to out/checkpoint-500', 'saved checkpoints/epoch_0.pt']
   - means: finish
-    pattern: '(?i)\b(?:training|train|fine-?tuning|pre-?training|run|job|experiment) (?:is |has |was )?(?:successfully )?(?:complete|completed|finished|done|ended|over)\b|\b(?:finished|done|completed|end of) (?:the )?training\b|\btraining time[: ]+\d|训练(?:完成|结束)'
+    pattern:
+      - '(?i)\b(?:training|train|fine-?tuning|pre-?training|run|job|experiment) (?:is |has |was )?(?:successfully )?(?:complete|completed|finished|done|ended|over)\b'
+      - '(?i)\b(?:finished|done|completed|end of) (?:the )?training\b'
+      - '(?i)\btraining time[: ]+\d|训练(?:完成|结束)'
     unless: '(?i)\b(?:epoch \d+\W{1,3}training|training epoch|(?:for|of) epoch|epoch training|after|when|until|not|before|once|if)\b|[=<>]'
     examples: ['INFO training finished', 'Finished Training', 'Training time 1:02:03']
     rejects: ['will evaluate after training is done']
   - means: closing-word
-    pattern: '(?i)(?:^|[\]:-] ?|INFO )\W*(?:all )?(?:done|finished|completed?|exiting|success|bye)(?:\W*$|[,:.!] | in \d| after \d| successfully)|\bexiting\.?$|\bend time\b|\bRC=0\b|\bexit (?:code|status)\W{1,3}0\b|\b(?:final|best) (?:test |val\w* |model )?(?:acc|result|score|loss|metric|model|checkpoint)|\btotal (?:time|runtime|elapsed)|\bsav(?:ed|ing) (?:the )?final|\bresults saved to\b|\btest (?:accuracy|acc|metric)|early stop|archiving weights|successfully completed'
+    pattern:
+      - '(?i)(?:^|[\]:-] ?|INFO )\W*(?:all )?(?:done|finished|completed?|exiting|success|bye)(?:\W*$|[,:.!] | in \d| after \d| successfully)'
+      - '(?i)\bexiting\.?$|\bend time\b|\bRC=0\b'
+      - '(?i)\bexit (?:code|status)\W{1,3}0\b'
+      - '(?i)\b(?:final|best) (?:test |val\w* |model )?(?:acc|result|score|loss|metric|model|checkpoint)'
+      - '(?i)\btotal (?:time|runtime|elapsed)'
+      - '(?i)\bsav(?:ed|ing) (?:the )?final'
+      - '(?i)\bresults saved to\b'
+      - '(?i)\btest (?:accuracy|acc|metric)'
+      - '(?i)early stop|archiving weights|successfully completed'
     unless: '(?i)\(t=|epoch\W{0,3}\d+\W{1,3}(?:done|finished|complete)'
     examples: ['Done.', 'JAX client exiting', 'END TIME: Fri Jun 26']
     rejects: ['Done (t=0.42s)']

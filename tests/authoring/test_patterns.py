@@ -65,9 +65,9 @@ def test_a_long_pattern_is_a_warning_and_no_fault(tmp_path):
     assert done.stdout.endswith("0 faults, 1 warning\n")
 
 
-def test_the_built_in_symptoms_and_fixes_are_short_enough_to_review():
+def test_the_built_in_patterns_are_short_enough_to_review():
     entries, _ = load_entries(ROOT / "signatures")
-    assert [e.id for e in entries if e.kind != "vocabulary" and any(long_patterns(e))] == []
+    assert [e.id for e in entries if any(long_patterns(e))] == []
 
 
 def test_a_built_in_pattern_is_tried_on_the_engine_that_has_no_time_limit():
