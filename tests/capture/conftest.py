@@ -19,6 +19,7 @@ def start(project, monkeypatch):
     """Starts commands in the project. Whatever the test started ends with it, orphans too."""
     mark = uuid.uuid4().hex
     monkeypatch.setenv("CAPTURE_TEST", mark)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     started = []
 
     def start(command, **options):

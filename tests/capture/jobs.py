@@ -1,6 +1,7 @@
 """Small real jobs, and ways to look at them. The `torch` here is a synthetic stand-in."""
 
 import json
+import os
 import subprocess
 import sys
 import tarfile
@@ -12,7 +13,12 @@ import psutil
 from triage.read.inputs import read_inputs
 
 TRIAGE = [sys.executable, "-m", "triage"]
+RUN = [*TRIAGE, "run"]
 QUICK = ["--interval", "0.3"]
+IMPATIENT = ["--stall-after", "0.6", "--interval", "0.6"]
+# Under this, a process that has run UNDUMPABLE can be neither traced nor read in /proc.
+WITHOUT_PTRACE = ["setpriv", "--bounding-set=-sys_ptrace"] * (os.geteuid() == 0)
+UNDUMPABLE = "import ctypes; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)\n"
 
 COLLECTIVES = """
 import threading
@@ -61,6 +67,22 @@ def ranks_command(order, blocked, size=None):
     """A shell that starts these ranks, in this order."""
     start = f"WORLD_SIZE={size or len(order)} {sys.executable} train.py {blocked} &"
     return ["sh", "-c", " ".join(f"RANK={rank} {start}" for rank in order) + " wait"]
+
+
+def denying_ptrace(folder):
+    """An environment in which every Python process makes itself undumpable."""
+    (folder / "site").mkdir(exist_ok=True)
+    (folder / "site" / "sitecustomize.py").write_text(UNDUMPABLE)
+    return os.environ | {"PYTHONPATH": str(folder / "site")}
+
+
+def watched(project, start, command, *options, denied=False, **more):
+    """The process, and a function that gives its standard error so far."""
+    watcher = [*WITHOUT_PTRACE * denied, *RUN, *IMPATIENT, *options, "--"]
+    more |= {"env": denying_ptrace(project)} if denied else {}
+    with (project / "errors").open("w") as errors:
+        process = start([*watcher, *command], stderr=errors, **more)
+    return process, (project / "errors").read_text
 
 
 def until(condition, seconds=60):

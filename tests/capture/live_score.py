@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from triage import diagnose
-from triage.capture.watch import KILLED
+from triage.capture.watch.run import KILLED
 from triage.lab import LabError, end_job, load_scenario, load_scenarios, prepare
 from triage.lab.run import ScenarioRun
 

@@ -12,8 +12,8 @@ import pytest
 
 from triage import diagnose
 from triage.capture.bundle import Bundle
-from triage.capture.logs import log_of
 from triage.capture.saving import save
+from triage.capture.system.logs import log_of
 from triage.errors import InputError
 from triage.read.inputs import read_inputs
 
@@ -103,7 +103,7 @@ def test_merging_keeps_a_shared_log_once_and_different_logs_apart():
         part = Bundle()
         part.add_log(log_of("../out", text, cut=False))
         merged.merge(part)
-    assert merged.files == {"logs/_out.log": "same", "logs/2-_out.log": "other"}
+    assert merged.files == {"logs/_out.log": b"same", "logs/2-_out.log": b"other"}
 
 
 def test_saving_never_overwrites_and_falls_back_to_the_temporary_folder(tmp_path, monkeypatch):

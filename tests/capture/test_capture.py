@@ -24,8 +24,11 @@ from tests.capture.jobs import (
     until,
 )
 from triage import diagnose
-from triage.capture import node, spy
-from triage.capture.timeouts import Tools
+from triage.capture import node, rounds
+from triage.capture.result import Plan
+from triage.capture.stacks import spy
+from triage.capture.stacks.dumps import Dumper
+from triage.capture.tools import Tools
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 # The one capability lets it read an interpreter that is installed in root's home.
@@ -196,16 +199,18 @@ def test_a_process_that_vanishes_is_noted(project, start, monkeypatch):
     job = start(ranks_command([0, 1], blocked=0))
     ready(project, 0, 1)
     victim = psutil.Process(job.pid).children()[1]
-    dump = node.stacks.dump
+    dump = Dumper.dump
 
-    def dump_then_kill(spy, member, round_number):
-        dump(spy, member, round_number)
+    def dump_then_kill(dumper, member, round_number):
+        dump(dumper, member, round_number)
         if member.pid == victim.pid:
             victim.kill()
 
-    monkeypatch.setattr(node.stacks, "dump", dump_then_kill)
+    monkeypatch.setattr(Dumper, "dump", dump_then_kill)
     with Tools() as tools:
-        report = diagnose(files={"job": node.capture([job.pid], tools, 0.3).bundle.packed()})
+        report = diagnose(
+            files={"job": node.capture([job.pid], tools, Plan(0.3, 2)).bundle.packed()}
+        )
     assert f"process {victim.pid} " in report.warnings[0]
     assert "ended during the capture" in report.warnings[0]
     assert report.groups
@@ -229,10 +234,10 @@ def stuck_tracer(project):
 def test_a_dump_that_times_out_leaves_the_job_running(project, start, stuck_tracer, monkeypatch):
     job = start(script(project, SLEEPER))
     ready(project)
-    monkeypatch.setattr(node, "find_py_spy", lambda: stuck_tracer)
+    monkeypatch.setattr(rounds, "find_py_spy", lambda: stuck_tracer)
     monkeypatch.setattr(spy, "SECONDS", 0.5)
     with Tools() as tools:
-        assert "py-spy timed out" in node.capture([job.pid], tools, 0.1).bundle.notes[0]
+        assert "py-spy timed out" in node.capture([job.pid], tools, Plan(0.1, 2)).bundle.notes[0]
     until(lambda: psutil.Process(job.pid).status() == "sleeping", 5)
 
 
@@ -243,8 +248,9 @@ def test_an_interrupted_capture_leaves_the_job_running(project, start, stuck_tra
     seconds = 600 if name in ("SIGINT", "SIGTERM") else 0.9
     main = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from triage.capture import node, spy; from triage.cli.main import main;"
-        f"node.find_py_spy = lambda: {stuck_tracer!r}; spy.SECONDS = {seconds}; main()"
+        "from triage.capture import rounds; from triage.capture.stacks import spy;"
+        "from triage.cli.main import main;"
+        f"rounds.find_py_spy = lambda: {stuck_tracer!r}; spy.SECONDS = {seconds}; main()"
     )
     capturing = start([sys.executable, "-c", main, "capture", str(job.pid)])
     until(lambda: job.status() == "tracing-stop")
@@ -258,7 +264,9 @@ def test_without_py_spy_it_says_what_to_install(project, start, monkeypatch):
     ready(project)
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
     with Tools() as tools:
-        report = diagnose(files={"job": node.capture([job.pid], tools, 0.1).bundle.packed()})
+        report = diagnose(
+            files={"job": node.capture([job.pid], tools, Plan(0.1, 2)).bundle.packed()}
+        )
     assert "install hang-triage[capture]" in report.warnings[0]
 
 

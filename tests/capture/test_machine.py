@@ -1,8 +1,8 @@
 import os
 import time
 
-from triage.capture import machine
-from triage.capture.timeouts import Tools, within
+from triage.capture.system import machine
+from triage.capture.tools import Tools, within
 
 # Synthetic.
 DMESG = """\

@@ -1,7 +1,7 @@
 import pytest
 
 from triage.capture.model import Member
-from triage.capture.ranks import assign_ranks
+from triage.capture.system.ranks import assign_ranks
 from triage.read.model import Frame, Line, Thread
 
 TASK = "SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2"

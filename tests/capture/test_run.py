@@ -9,18 +9,19 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.capture.jobs import TRIAGE, gone, progress, ranks_command, ready, script, triage, until
+from tests.capture.jobs import (
+    IMPATIENT,
+    RUN,
+    gone,
+    progress,
+    ranks_command,
+    ready,
+    script,
+    triage,
+    until,
+    watched,
+)
 from triage import diagnose
-
-RUN = [*TRIAGE, "run"]
-IMPATIENT = ["--stall-after", "0.6", "--interval", "0.6"]
-
-
-def watched(project, start, command, *options):
-    """The process, and a function that gives its standard error so far."""
-    with (project / "errors").open("w") as errors:
-        process = start([*RUN, *IMPATIENT, *options, "--", *command], stderr=errors)
-    return process, (project / "errors").read_text
 
 
 def test_bytes_streams_input_and_descriptors_pass_unchanged(project):

@@ -9,13 +9,12 @@ import re
 import socket
 import tarfile
 import time
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from triage.capture.logs import Log
-from triage.capture.machine import Machine, limits
 from triage.capture.model import Member
+from triage.capture.system.logs import LogTail
+from triage.capture.system.machine import Machine, limits
 from triage.read import bundle as layout
 from triage.read.measurements import Record
 from triage.read.model import Frame
@@ -34,11 +33,17 @@ class Bundle:
     nodes: list[dict[str, str]] = field(default_factory=list)
     unreachable: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what could not be read
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
 
     def add_node(
-        self, host: str, members: list[Member], machine: Machine, measurements: Iterable[Record]
+        self,
+        host: str,
+        members: list[Member],
+        machine: Machine,
+        measurements: Iterable[Record],
+        raw: Mapping[str, bytes] = {},
     ) -> None:
+        """`raw` are files that other programs wrote, by their paths below the node's folder."""
         files = {
             layout.PROCESSES: _json_lines(map(_process, members)),
             layout.STACKS: _json_lines(_stacks(members)),
@@ -46,12 +51,20 @@ class Bundle:
             layout.KERNEL: _masked(machine.kernel),
             layout.GPUS: _masked(machine.gpus.splitlines()),
         }
-        self._add_folder(host, files)
+        encoded = {name: text.encode(errors="replace") for name, text in files.items()}
+        self._add_folder(host, {**encoded, **raw})
 
-    def add_log(self, log: Log) -> None:
+    def add_measurement(self, host: str, record: Record) -> None:
+        for node in (node for node in self.nodes if node["host"] == host):
+            path = f"{node['folder']}/{layout.MEASUREMENTS}"
+            self.files[path] = self.files.get(path, b"") + _json_lines([record]).encode()
+
+    def add_log(self, log: LogTail) -> None:
         """Nodes that share a file system all bring the same log, which is kept once."""
         ending = ".tail.log" if log.cut else ".log"
-        self._add_log(plain_name(log.name.removesuffix(".log")) + ending, log.text)
+        self._add_log(
+            plain_name(log.name.removesuffix(".log")) + ending, log.text.encode(errors="replace")
+        )
 
     def merge(self, other: Bundle) -> None:
         for node in other.nodes:
@@ -70,36 +83,33 @@ class Bundle:
             "unreachable": self.unreachable,
             "notes": self.notes,
         }
-        files = {layout.MANIFEST: json.dumps(manifest, indent=2) + "\n", **self.files}
+        files = {layout.MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n", **self.files}
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w:gz", format=tarfile.GNU_FORMAT) as archive:
-            for path, text in files.items():
-                data = text.encode(errors="replace")
+            for path, data in files.items():
                 entry = tarfile.TarInfo(f"{layout.ROOT}/{path}")
                 entry.size, entry.mtime = len(data), int(time.time())
                 archive.addfile(entry, io.BytesIO(data))
         return buffer.getvalue()
 
-    def _below(self, folder: str) -> dict[str, str]:
-        parts = ((path.rpartition("/"), text) for path, text in self.files.items())
-        return {name: text for (above, _, name), text in parts if above == folder}
+    def _below(self, folder: str) -> dict[str, bytes]:
+        inside = (path for path in self.files if path.startswith(f"{folder}/"))
+        return {path[len(folder) + 1 :]: self.files[path] for path in inside}
 
-    def _add_folder(self, host: str, files: dict[str, str]) -> None:
+    def _add_folder(self, host: str, files: dict[str, bytes]) -> None:
+        """A rank's trace is kept once, though each node of a shared file system brings it."""
+        traces = {path.split("/", 2)[2] for path in self.files if f"/{layout.TRACES}/" in path}
         folder = "nodes/" + _unused(plain_name(host), [n["folder"][6:] for n in self.nodes])
         self.nodes.append({"host": host, "folder": folder})
-        self.files |= {f"{folder}/{name}": text for name, text in files.items() if text}
+        for name, data in files.items():
+            is_trace = name.startswith(f"{layout.TRACES}/")
+            if name not in traces if is_trace else data:  # an empty trace is evidence
+                self.files[f"{folder}/{name}"] = data
 
-    def _add_log(self, name: str, text: str) -> None:
+    def _add_log(self, name: str, data: bytes) -> None:
         logs = self._below(layout.LOGS)
-        if text.strip() and text not in logs.values():
-            self.files[f"{layout.LOGS}/{_unused(name, logs)}"] = text
-
-
-class Capture(NamedTuple):
-    bundle: Bundle
-    sign_of_life: str  # empty if the job is known to stand still
-    advice: list[str]  # for the person at the terminal
-    main_thread_prints: bool = False
+        if data.strip() and data not in logs.values():
+            self.files[f"{layout.LOGS}/{_unused(name, logs)}"] = data
 
 
 def plain_name(name: str) -> str:
@@ -161,5 +171,6 @@ def _frame(frame: Frame) -> dict[str, object]:
         "line": frame.line,
         "native": frame.native or None,
         "source": frame.source or None,
+        "enclosures": [each._asdict() for each in frame.enclosures] or None,
         "integers": {name: int(value) for name, value in frame.locals},
     }

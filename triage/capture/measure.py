@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from triage.capture.environment import number
-from triage.capture.machine import limits
 from triage.capture.model import Member
-from triage.capture.ranks import world_size
-from triage.capture.spy import DENIED
-from triage.capture.timeouts import text_of
-from triage.capture.waits import descriptors
+from triage.capture.stacks.dumps import NO_PY_SPY
+from triage.capture.stacks.spy import DENIED
+from triage.capture.system.environment import number
+from triage.capture.system.machine import limits
+from triage.capture.system.proc import descriptors, text_of
+from triage.capture.system.ranks import world_size
 from triage.read.measurements import NEARLY_ALL, Record
 
 RUNNABLE_PER_CPU = 4
@@ -29,7 +29,8 @@ def measure(members: list[Member], waiting: list[Member]) -> Iterator[Record]:
         yield {"kind": "node-count", "value": nodes}
     settings = {f"{k}={v}" for m in members for k, v in m.environment.items() if "NCCL_" in k}
     for setting in sorted(settings):
-        if "ASYNC_ERROR" not in setting:  # torchrun sets it, so it is no fix that the user tried
+        # torchrun sets the first and `triage run` the second, so neither is a fix that was tried.
+        if "ASYNC_ERROR" not in setting and "_PIPE_FILE" not in setting:
             yield {"kind": "variable", "value": setting}
     holders = set(re.findall(r"(?m)^\d+: \w+ +\w+ +WRITE +(\d+)", text_of("/proc/locks")))
     for member in members:
@@ -69,5 +70,5 @@ def _crowding(members: list[Member]) -> Iterator[Record]:
 def _no_stacks(members: list[Member]) -> Iterator[Record]:
     problems = {member.problem for member in members if member.python}
     if problems and not any(member.stacks for member in members):
-        reason = "denied" if DENIED in problems else "failed" if any(problems) else "py-spy-missing"
-        yield {"kind": "no-stacks", "value": reason}
+        reason = "py-spy-missing" if NO_PY_SPY in problems else "failed"
+        yield {"kind": "no-stacks", "value": "denied" if DENIED in problems else reason}

@@ -3,117 +3,138 @@
 from __future__ import annotations
 
 import os
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
-from triage.api import load_knowledge
-from triage.capture import machine, processes, stacks
-from triage.capture.bundle import Bundle, Capture, host_name
-from triage.capture.logs import Log, job_logs
+from triage.capture import motion, progress
+from triage.capture.bundle import host_name
 from triage.capture.measure import measure
 from triage.capture.model import Member
-from triage.capture.motion import (
-    all_ranks_step,
-    batches_flow,
-    main_thread_prints,
-    sign_of_life,
-    work_elsewhere,
-)
-from triage.capture.ranks import assign_ranks, world_size
-from triage.capture.repeats import ends_in_news
-from triage.capture.spy import DENIED, Spy, find_py_spy, how_to_allow_tracing
-from triage.capture.timeouts import Tools
-from triage.errors import InputError
-from triage.job.frames import FrameReader
-from triage.read.measurements import words_of
+from triage.capture.nccl import ras, traces
+from triage.capture.result import Capture, Plan, has_advanced
+from triage.capture.roles import Roles
+from triage.capture.rounds import Rounds
+from triage.capture.stacks.spy import DENIED, how_to_allow_tracing
+from triage.capture.system import machine, processes
+from triage.capture.system.logs import LogTail, job_logs
+from triage.capture.system.ranks import assign_ranks, world_size
+from triage.capture.tools import Tools
+from triage.capture.vocabulary import vocabulary
+from triage.read.bundle import RAS, TRACES
+from triage.read.measurements import Record, words_of
 
-NO_PY_SPY = "no stacks were read, since py-spy is missing: install hang-triage[capture]"
-DUMPS_AT_ONCE = min(16, 2 * (os.cpu_count() or 1))
 MOST_NAMED = 8
 
 
-def capture(
-    roots: Sequence[int], tools: Tools, interval: float, rounds: int = 2, *, alone: bool = True
-) -> Capture:
-    """Look at the processes under `roots` in several rounds, `interval` seconds apart.
-
-    `alone` is false where the job's other nodes are being captured too.
-    """
-    reader = FrameReader(load_knowledge().vocabulary)
-    program = find_py_spy()
-    spy = Spy(program, tools) if program else None
-    if not (members := _newcomers(roots, [])):
-        raise InputError("the job ended before it could be captured")
-    since = min(member.started for member in members) - 1  # start times are that coarse
-    earlier = _logs(members, since)
-    with ThreadPoolExecutor(1) as background:
+def capture(roots: Sequence[int], tools: Tools, plan: Plan, *, alone: bool = True) -> Capture:
+    """Look at the processes under `roots`. `alone` is false if other nodes are captured too."""
+    vocabulary()  # its database belongs to the thread that opens it
+    with ThreadPoolExecutor(3) as background:
+        rounds = Rounds(roots, tools, background)
+        if plan.rounds == 1:
+            rounds.take(plan)
+            return _snapshot(rounds, _roles(rounds.members), plan)
+        earlier = _logs(rounds.members, rounds.since)
         # The youngest process is inside whatever container the launcher has entered.
-        youngest = max(members, key=lambda member: (member.python, member.started))
-        state = background.submit(machine.inspect, youngest.pid, since, tools)
+        youngest = max(rounds.members, key=lambda member: (member.python, member.started))
+        inspected = background.submit(machine.inspect, youngest.pid, rounds.since, tools)
         try:
-            members = _observe(roots, members, spy, tools, interval, rounds)
-            if spy:
-                groups = stacks.unexplained(members, reader)
-                tools.each(partial(stacks.add_native_frames, spy), groups, DUMPS_AT_ONCE)
-            found = state.result()
+            rounds.take(plan)
+            rounds.add_native_frames()
+            state = inspected.result()
         except BaseException:
             tools.close()
             raise
-
-    traces = {m: reader.read(m.main_threads[-1]) for m in members if m.stacks}
-    assign_ranks(members, [m for m, each in traces.items() if stacks.is_launcher(each)])
-    waiting = [m for m in members if m not in traces or not stacks.is_bystander(traces[m])]
-    life = sign_of_life(members, reader) or (work_elsewhere(members, reader) if alone else "")
-    logs = _logs(members, since)
-    advanced = any(ends_in_news(a.text, b.text) for a, b in zip(earlier, logs, strict=False))
-    flowing = ["batches"] * batches_flow(members, reader)
-    flowing += ["steps"] * (advanced and all_ranks_step(members, reader))
-    measurements = list(measure(members, waiting))
-    measurements += [{"kind": "progress", "value": each} for each in flowing]
+    members, roles = rounds.members, _roles(rounds.members)
+    logs = _logs(members, rounds.since)
+    taken = _snapshot(rounds, roles, plan)
+    views = [(a.text, b.text) for a, b in zip(earlier, logs, strict=False)]
+    signs = _judge(taken, rounds, roles, views, plan)
+    if not (taken.sign_of_life or _collectives(taken)):
+        taken.sign_of_life = motion.work_on_gpus(roles, bool(state.gpus))
+    if alone:
+        taken.sign_of_life = taken.sign_of_life or motion.work_elsewhere(roles)
 
     host = host_name()
-    bundle = Bundle(notes=list(_notes(members, host)) + [NO_PY_SPY] * (not spy))
-    bundle.add_node(host, members, found, measurements)
+    reports = enumerate((report.result() for report in rounds.ras_reports), 1)
+    raw = {f"{RAS}{number}.txt": report for number, report in reports if report.strip()}
+    taken.bundle.notes += ["NCCL's RAS port gave no answer"] * bool(rounds.ras_reports and not raw)
+    # The dumps of ranks that are moving would be of different moments, and seem to disagree.
+    dumps = traces.of_live_job(members, rounds.since, request=taken.ranks_wait or not signs)
+    raw |= {f"{TRACES}/{name}": data for name, data in dumps.items()}
+    taken.bundle.notes += _notes(members, host)
+    taken.bundle.add_node(host, members, state, [*measure(members, roles.involved), *signs], raw)
     for log in logs:
-        bundle.add_log(log)
-    return Capture(bundle, life, list(_advice(members, alone)), main_thread_prints(waiting))
+        taken.bundle.add_log(log)
+    taken.advice += _advice(members, alone)
+    return taken
 
 
-def _observe(
-    roots: Sequence[int],
-    members: list[Member],
-    spy: Spy | None,
-    tools: Tools,
-    interval: float,
-    rounds: int,
-) -> list[Member]:
-    for number in range(1, rounds + 1):
-        if number > 1:
-            time.sleep(interval)
-            for newcomer in _newcomers(roots, members):
-                newcomer.transient = True
-                members.append(newcomer)
-        alive = [member for member in members if _sample(member)]
-        if spy:
-            pythons = [member for member in alive if member.python and member.state != "Z"]
-            tools.each(partial(stacks.dump, spy, round_number=number), pythons, DUMPS_AT_ONCE)
-    return [member for member in members if member.samples]
+def _roles(members: list[Member]) -> Roles:
+    roles = Roles(members)
+    assign_ranks(members, roles.launchers)
+    return roles
 
 
-def _logs(members: list[Member], since: float) -> list[Log]:
+def _snapshot(rounds: Rounds, roles: Roles, plan: Plan) -> Capture:
+    """What a later capture can be compared with."""
+    counts = progress.last_steps(rounds.files[-1], plan.progress)
+    for member in roles.involved:
+        counts |= progress.counters(member, roles)
+    launched = [ras.collective_counts(report.result()) for report in rounds.ras_reports]
+    if launched and all(launched):
+        record = {"kind": "progress", "value": "collectives"}
+        counts["collectives"] = {**record, "first": launched[0], "last": launched[-1]}
+    host = host_name()
+    counts = {f"{host} {key}": record | {"host": host} for key, record in counts.items()}
+    place = motion.fingerprint(roles, rounds.files[-1], bool(plan.progress))
+    return Capture(counts=counts, places=[place, *map(repr, launched[-1:])])
+
+
+def _judge(
+    taken: Capture, rounds: Rounds, roles: Roles, logs: list[tuple[str, str]], plan: Plan
+) -> list[Record]:
+    """Say in `taken` whether the job moves. Returns the records of its progress."""
+    grown = list(progress.growth(rounds.files[0], rounds.files[-1], roles, plan.progress))
+    signs = [
+        *progress.signs(roles, logs, plan.progress),
+        *(g.progress for g in grown if g.progress),
+    ]
+    collectives = _collectives(taken)
+    if collectives and has_advanced(collectives["first"], collectives["last"]):
+        signs.append({"kind": "progress", "value": "collectives"})
+    signs = list({repr(record): record for record in signs}.values())[: 4 * MOST_NAMED]
+    names: dict[object, str] = {member.pid: member.name for member in roles.members}
+    for record in signs[:1]:
+        taken.progress = words_of(record, names.get(record.get("pid"), ""))
+    growing = next((f"{each.path} is growing" for each in grown), "")
+    if collectives and collectives["first"] != collectives["last"]:
+        growing = "some ranks launched collectives meanwhile"
+    taken.sign_of_life = (
+        taken.progress or motion.sign_of_life(roles, bool(plan.progress)) or growing
+    )
+    taken.main_thread_writes = progress.main_thread_writes(roles.involved)
+    working = {record.get("pid") for record in signs}
+    everyone = any(record["value"] in ("steps", "batches", "collectives") for record in signs)
+    taken.ranks_wait = not everyone and any(
+        member.pid not in working
+        and (member.rank, member.local_rank) != (None, None)
+        and all(stack.activity.needs_peers for stack in roles.stacks[member])
+        for member in roles.leaders
+    )
+    return signs
+
+
+def _collectives(taken: Capture) -> Record | None:
+    return next((each for each in taken.counts.values() if each["value"] == "collectives"), None)
+
+
+def _logs(members: list[Member], since: float) -> list[LogTail]:
     writers = {member.pid: member.rank for member in members} | dict.fromkeys(_watchers(members))
     absent = set(range(world_size(members) or 0)) - set(writers.values())
     # Many absent ranks are on other nodes, and bring their own logs.
     return job_logs(writers, sorted(absent) if len(absent) < MOST_NAMED else (), since)
-
-
-def _newcomers(roots: Sequence[int], known: list[Member]) -> list[Member]:
-    pids = {member.pid for member in known}
-    described = (processes.describe(pid) for pid in processes.tree(roots) if pid not in pids)
-    return [member for member in described if member and not processes.is_triage(member.command)]
 
 
 def _watchers(members: list[Member]) -> Iterator[int]:
@@ -121,17 +142,6 @@ def _watchers(members: list[Member]) -> Iterator[int]:
     for pid in {member.parent for member in members} - {m.pid for m in members} - {os.getpid()}:
         if (parent := processes.describe(pid)) and processes.is_triage(parent.command):
             yield pid
-
-
-def _sample(member: Member) -> bool:
-    sample = processes.sample(member.pid)
-    ended = sample is None or (sample.state == "Z" and any(s.state != "Z" for s in member.samples))
-    if ended:
-        member.transient = True
-        member.problem = "it ended during the capture" if member.python else ""
-    if sample:
-        member.samples.append(sample)
-    return not ended
 
 
 def _notes(members: list[Member], host: str) -> Iterator[str]:
@@ -145,7 +155,7 @@ def _notes(members: list[Member], host: str) -> Iterator[str]:
 
 
 def _advice(members: list[Member], alone: bool) -> Iterator[str]:
-    if any(member.problem == DENIED for member in members):
+    if any(member.problem == DENIED and not member.hook for member in members):
         yield from how_to_allow_tracing()
         yield "Without stacks, /proc shows:"
         for member in [member for member in members if not member.stacks][: 4 * MOST_NAMED]:
@@ -156,5 +166,5 @@ def _advice(members: list[Member], alone: bool) -> Iterator[str]:
     if alone and ranks and len(ranks) < (size := world_size(members) or 0):
         yield (
             f"{len(ranks)} of the job's {size} ranks run here. If it has other nodes, "
-            "capture those too and pass all the bundles to triage."
+            "capture them all with --slurm or --hosts."
         )

@@ -56,6 +56,13 @@ class Repeats:
         return Repetition(troubled, bool(waits) and all(waits))
 
 
+def new_lines(earlier: str, later: str) -> list[str]:
+    """The lines near the end of the later view of a log that the earlier view did not hold."""
+    known = set(map(_gist, earlier.splitlines()[-REMEMBERED:]))
+    lines = (_ESCAPES.sub("", line) for line in later.splitlines()[-MOST_NEW:])
+    return [line for line in lines if _gist(line) and _gist(line) not in known]
+
+
 def ends_in_news(earlier: str, later: str) -> bool:
     """Whether the later view of a log ends with a line that the earlier did not hold."""
     known = set(map(_gist, earlier.splitlines()[-REMEMBERED:]))

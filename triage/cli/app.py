@@ -139,6 +139,7 @@ def search(
 
 app.command()(capture.capture)
 app.command(context_settings=capture.RUN_SETTINGS)(capture.run)
+app.command()(capture.hook)
 app.command()(bot)
 app.add_typer(kb.app, name="kb")
 app.add_typer(site.app, name="site")

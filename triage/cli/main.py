@@ -10,7 +10,7 @@ import sys
 from triage.errors import TriageError
 from triage.safe_text import shareable
 
-COMMANDS = ("diagnose", "explain", "search", "kb", "bot", "site", "capture", "run")
+COMMANDS = ("diagnose", "explain", "search", "kb", "bot", "site", "capture", "run", "hook")
 QUICK_FLAGS = ("--json", "-v", "--verbose")
 USAGE_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

@@ -74,6 +74,16 @@ ASKED_NOT_SEARCHED = (
     "remote-client",
     "shell",
     "waits-for-threads",
+    "waits-for-children",
+    "takes-in-data",
+    "joins-threads",
+    "monitor",
+    "routine-file",
+    "rank-test",
+    "counts-work",
+    "counts-waiting",
+    "pauses",
+    "reads-clock",
     *get_args(OperationKind),
 )
 

@@ -88,7 +88,7 @@ WORDINGS = (
     _progress("log", "the log advanced during the capture: {line}"),
     _progress("file", "{process} added {bytes} bytes to {path} during the capture"),
     _progress("counters", "{process} counted on during the capture: {name} from {first} to {last}"),
-    _progress("collectives", "the count of collectives rose from {first} to {last}"),
+    _progress("collectives", "every rank launched more collectives during the capture"),
     _progress("event-loop", "{process} kept running its event loop's tasks during the capture"),
     Wording("command-ended", "the command ended with signal {name} ({signal})", {"by": "signal"}),
     Wording("command-ended", "the command ended with status {value}"),

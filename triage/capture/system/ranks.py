@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from triage.capture.environment import number
 from triage.capture.model import Member
+from triage.capture.system.environment import number
 
 Claim = tuple[int | None, int | None]  # global and local rank
 
@@ -27,6 +27,8 @@ def assign_ranks(members: list[Member], launchers: Collection[Member]) -> None:
     """`launchers` are those whose stacks show them to be."""
     per_node = 1 + max((number(m.environment, "LOCAL_RANK") or 0 for m in members), default=0)
     claims = {member: _claim(member.environment, per_node) for member in members}
+    orders = (answer["spawned"] for member in members for answer in member.answers)
+    indexes = {pid: index for order in orders for index, pid in enumerate(order)}
     pids = {member.pid for member in members}
     children = defaultdict(list)
     for member in members:
@@ -42,7 +44,9 @@ def assign_ranks(members: list[Member], launchers: Collection[Member]) -> None:
             meaning = _NONE
         elif started:
             meaning = _first_among(member, started, claims)
-        elif (spawned := _spawn_index(member)) is not None and meaning == _NONE:
+        elif (
+            spawned := indexes.get(member.pid, _spawn_index(member))
+        ) is not None and meaning == _NONE:
             meaning = (None, spawned)
         elif claim not in (inherited, _NONE):
             meaning = claim

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from triage.capture.timeouts import text_of, within
-from triage.capture.waits import open_file
+from triage.capture.system.proc import open_file, process_ids, text_of
+from triage.capture.tools import within
 from triage.safe_text import shareable
 
 TAIL = 512 * 2**10
@@ -20,23 +20,23 @@ _OUR_LINES = re.compile(rf"(?m)^{re.escape(OUR_PREFIX)}.*\n?")
 _KEY_BLOCK = re.compile(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END|\Z)")
 
 
-class Log(NamedTuple):
+class LogTail(NamedTuple):
     name: str
     text: str
     cut: bool  # its beginning is missing
 
 
-def log_of(name: str, tail: bytes, cut: bool) -> Log:
+def log_of(name: str, tail: bytes, cut: bool) -> LogTail:
     """Secrets are masked, and an earlier diagnosis is dropped so that it is not evidence."""
     text = tail.decode(errors="replace")
     if cut:
         text = re.split("[\r\n]", text, maxsplit=1)[-1]
     text = _KEY_BLOCK.sub(r"\1\n", _OUR_LINES.sub("", text))
-    return Log(name, re.sub(r"[^\r\n]+", lambda line: shareable(line[0]), text), cut)
+    return LogTail(name, re.sub(r"[^\r\n]+", lambda line: shareable(line[0]), text), cut)
 
 
-def tail_of(path: str, name: str) -> Log | None:
-    def read() -> Log | None:
+def tail_of(path: str, name: str) -> LogTail | None:
+    def read() -> LogTail | None:
         if not os.path.isfile(path):
             return None
         with open(path, "rb") as file:
@@ -46,7 +46,7 @@ def tail_of(path: str, name: str) -> Log | None:
     return within(read, None)
 
 
-def job_logs(ranks: dict[int, int | None], absent: Sequence[int], since: float) -> list[Log]:
+def job_logs(ranks: dict[int, int | None], absent: Sequence[int], since: float) -> list[LogTail]:
     """The files that these processes' output goes to. `ranks` is by process id.
 
     Where each rank has a file named for it, those of `absent` ranks, which may have died, are
@@ -80,6 +80,6 @@ def _named_alike(path: str, rank: int, others: Sequence[int]) -> dict[str, int]:
 
 
 def _tees_reading(pipes: set[str]) -> Iterator[int]:
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc") if pipes else ())):
+    for pid in process_ids() if pipes else ():
         if open_file(pid, 0) in pipes and text_of(f"/proc/{pid}/comm") == "tee\n":
             yield pid

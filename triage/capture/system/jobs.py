@@ -10,20 +10,24 @@ from collections.abc import Iterator
 import psutil
 
 from triage.capture.model import Member
-from triage.capture.processes import describe, is_triage, mapped, parents, tree
-from triage.capture.ranks import claims_a_rank
-from triage.capture.timeouts import within
+from triage.capture.system.processes import describe, is_triage, mapped, parents, tree
+from triage.capture.system.ranks import claims_a_rank
+from triage.capture.tools import within
 from triage.errors import InputError
 from triage.safe_text import shareable
 
 _FRAMEWORKS = re.compile(r"libtorch|jaxlib|tensorflow|libmxnet|libpaddle|libcuda\.so|libnccl")
 _LONGEST_COMMAND = 100
 
-Job = list[Member]  # its topmost processes
+Roots = list[Member]  # the topmost processes of one job
+
+
+class NoJob(InputError):
+    pass
 
 
 class SeveralJobs(InputError):
-    def __init__(self, jobs: list[Job]) -> None:
+    def __init__(self, jobs: list[Roots]) -> None:
         super().__init__("several jobs are running; name one with `triage capture PID`")
         self.candidates = [f"{job[0].pid:>8}  {command_line(job[0])}" for job in jobs]
 
@@ -35,13 +39,13 @@ def command_line(member: Member) -> str:
     return line if len(line) <= _LONGEST_COMMAND else f"{line[:half]}...{line[-half:]}"
 
 
-def the_only_job() -> Job:
+def the_only_job() -> Roots:
     """This user's job, or for root anyone's. Failing a training job, any Python program."""
     pythons = {member.pid: member for member in _visible() if member.python}
     training = {pid: member for pid, member in pythons.items() if _trains(member)}
     jobs = _jobs(training or pythons)
     if not jobs:
-        raise InputError(
+        raise NoJob(
             "no Python job of yours is running on this machine; "
             "for another user's use sudo, and on a cluster `--slurm JOBID`"
         )
@@ -50,7 +54,7 @@ def the_only_job() -> Job:
     return jobs[0]
 
 
-def job_of(pid: int) -> Job:
+def job_of(pid: int) -> Roots:
     """The process itself, or if it is one rank, the whole of its job."""
     if not 0 < pid < 2**31 or (member := describe(pid)) is None:
         raise InputError(f"no process has the id {pid}")
@@ -61,13 +65,14 @@ def job_of(pid: int) -> Job:
     return next(holding, [member])
 
 
-def slurm_job(job_id: str, node: str) -> Job:
+def slurm_job(job_id: str, node: str, step: str | None) -> Roots:
     """One machine can run several Slurm nodes, so the node's name must match too."""
-    wanted = {"SLURM_JOB_ID": job_id, "SLURMD_NODENAME": node}.items()
+    wanted = {"SLURM_JOB_ID": job_id, "SLURMD_NODENAME": node}
+    wanted |= {"SLURM_STEP_ID": step} if step else {}
     return [
         member
         for member in _visible()
-        if wanted <= member.environment.items()
+        if wanted.items() <= member.environment.items()
         and member.environment.get("SLURM_STEP_ID") != os.environ.get("SLURM_STEP_ID")
     ]
 
@@ -86,10 +91,10 @@ def _trains(member: Member) -> bool:
     return claims_a_rank(member) or bool(_FRAMEWORKS.search(within(lambda: mapped(member.pid), "")))
 
 
-def _jobs(members: dict[int, Member]) -> list[Job]:
+def _jobs(members: dict[int, Member]) -> list[Roots]:
     """Ranks that a shell, mpirun or srun started have no Python process above them."""
     table = parents()
-    jobs: dict[object, Job] = defaultdict(list)
+    jobs: dict[object, Roots] = defaultdict(list)
     for member in members.values():
         if members.keys().isdisjoint(_ancestors(member.pid, table)):
             jobs[_job_key(member)].append(member)

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from triage.capture.tools import start_helper
+
 STDOUT, STDERR = 1, 2
 CHUNK = 2**16
 # A pipe holds less, so more than this after the job's exit comes from something it left behind.
@@ -21,17 +23,18 @@ MOST_LEFT = 2**21
 class Relay:
     """The job writes to `stdout` and `stderr`: terminals where ours are, and pipes otherwise."""
 
-    def __init__(self, listener: Callable[[bytes], None]) -> None:
-        for descriptor in (STDOUT, STDERR):
+    def __init__(self, listener: Callable[[bytes], None], stdout: int, stderr: int) -> None:
+        for descriptor in (stdout, stderr):
             _ensure_open(descriptor)
         self.mid_line = False
+        self.failure: OSError | None = None  # why some output could not be passed on
         self._listener = listener
         self._ended, self._end = os.pipe()
         # One channel for one destination keeps the order of the two streams.
-        together = os.path.sameopenfile(STDOUT, STDERR)
-        self._channels = {fd: _channel(fd) for fd in ([STDERR] if together else [STDOUT, STDERR])}
-        self.stderr = self._channels[STDERR][1]
-        self.stdout = self.stderr if together else self._channels[STDOUT][1]
+        together = os.path.sameopenfile(stdout, stderr)
+        self._channels = {fd: _channel(fd) for fd in ([stderr] if together else [stdout, stderr])}
+        self.stderr = self._channels[stderr][1]
+        self.stdout = self.stderr if together else self._channels[stdout][1]
         self._pumps = [
             threading.Thread(target=self._pump, args=(source, target), daemon=True)
             for target, (source, _) in self._channels.items()
@@ -49,12 +52,17 @@ class Relay:
         os.close(self._end)
         for pump in self._pumps:
             pump.join()
+        os.close(self._ended)
 
-    def resize(self) -> None:
+    def resize(self) -> bool:
+        """Give the job's terminals the size of ours. Returns whether that changed any."""
+        changed = False
         for target, (source, _) in self._channels.items():
             with suppress(OSError):
                 size = fcntl.ioctl(target, termios.TIOCGWINSZ, bytes(8))
+                changed |= size != fcntl.ioctl(source, termios.TIOCGWINSZ, bytes(8))
                 fcntl.ioctl(source, termios.TIOCSWINSZ, size)
+        return changed
 
     def _pump(self, source: int, target: int) -> None:
         left = MOST_LEFT
@@ -69,21 +77,23 @@ class Relay:
             self._listener(data)
             if target == STDERR:
                 self.mid_line = not data.endswith(b"\n")
-            if not write(target, data):
-                break  # closing the source gives the job the broken pipe that it would have met
+            if error := write(target, data):
+                if error.errno not in (errno.EPIPE, errno.EIO):  # then the reader has left
+                    self.failure = error
+                break  # with the source closed, the job's next write fails as ours did
         os.close(source)
 
 
-def write(target: int, data: bytes) -> bool:
-    """False once the reader has gone. A full disk loses the data, and may recover."""
+def write(target: int, data: bytes) -> OSError | None:
+    """Write all of it, or return why not."""
     while data:
         try:
             data = data[os.write(target, data) :]
         except BlockingIOError:
             select.select([], [target], [])
         except OSError as error:
-            return error.errno != errno.EPIPE
-    return True
+            return error
+    return None
 
 
 def _ensure_open(descriptor: int) -> None:
@@ -114,4 +124,4 @@ def _read(source: int) -> bytes:
 def _hand_over(source: int, target: int) -> None:
     """A process that the job left in the background can go on writing after we exit."""
     with suppress(OSError):
-        subprocess.Popen(["cat"], stdin=source, stdout=target, stderr=subprocess.DEVNULL)
+        start_helper(["cat"], stdin=source, stdout=target, stderr=subprocess.DEVNULL)

@@ -7,22 +7,24 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import TypeVar
 
 import psutil
 
-from triage.capture.environment import allowed
 from triage.capture.model import Member, Sample
-from triage.capture.signals import WITNESS
-from triage.capture.timeouts import text_of, within
-from triage.capture.waits import kernel_wait
+from triage.capture.stacks.hooked import HookedProcess
+from triage.capture.system import proc
+from triage.capture.system.environment import allowed
+from triage.capture.system.proc import text_of
+from triage.capture.system.waits import can_be_interrupted, kernel_wait
+from triage.capture.tools import within
 
 T = TypeVar("T")
 
 _STATES = {"running": "R", "disk-sleep": "D", "stopped": "T", "tracing-stop": "T", "zombie": "Z"}
 _OURS = re.compile(
-    r"(?:\S*python\S* (?:-\w+ )*)?(?:\S*/)?triage (?:run|capture)\b|.* triage capture --slurm-node"
+    r"(?:\S*python\S* (?:-\w+ )*)?(?:\S*/)?triage (?:run|capture)\b|.* triage capture --node"
+    r"|\S+ -I -S \S*/watch/witness\.py$"
 )
 
 
@@ -50,7 +52,8 @@ def describe(pid: int) -> Member | None:
     """None if it is gone."""
     try:
         process = psutil.Process(pid)
-        parent, started, name = process.ppid(), process.create_time(), _short_name(pid)
+        parent, name = process.ppid(), _short_name(pid)
+        started = proc.start_time(pid) or process.create_time()
     except psutil.Error:
         return None
 
@@ -62,11 +65,15 @@ def describe(pid: int) -> Member | None:
 
     # These reads wait for a lock that a process stuck in a page fault holds.
     command, environment, python = within(from_memory, ([name], dict[str, str](), False))
-    return Member(pid, parent, started, command, python, environment)
+    member = Member(pid, parent, started, command, python, environment, loaded=started)
+    if hook := HookedProcess.find(pid):
+        member.hook, member.python, member.loaded = hook, True, hook.header["began"]
+        member.environment = environment or allowed(hook.header["environment"])
+    return member
 
 
 def is_triage(command: list[str]) -> bool:
-    return command == WITNESS or _OURS.match(" ".join(command)) is not None
+    return _OURS.match(" ".join(command)) is not None
 
 
 def mapped(pid: int) -> str:
@@ -83,18 +90,17 @@ def sample(pid: int) -> Sample | None:
     except psutil.Error:
         return None
     moved = sum(map(int, re.findall(r"[rw]char: (\d+)", text_of(f"/proc/{pid}/io"))))
-    written = sum(map(int, re.findall(r"wchar: (\d+)", text_of(f"/proc/{pid}/task/{pid}/io"))))
+    counts = {id: text_of(f"/proc/{pid}/task/{id}/io") for id in proc.thread_ids(pid)}
+    written = {id: int(n) for id, text in counts.items() for n in re.findall(r"wchar: (\d+)", text)}
     return Sample(time.monotonic(), state, cpu, moved, written, wakeups, kernel_wait(pid, state))
 
 
 def can_be_paused(pid: int) -> bool:
     """A tracer waits for a thread in state D for ever, while it holds the others still."""
-    if re.search(r"TracerPid:\s*[1-9]", text_of(f"/proc/{pid}/status")):
+    if proc.status(pid).get("TracerPid", "0") != "0":
         return False  # a process takes one tracer, and a debugger has it
-    with suppress(OSError):
-        stats = (text_of(f"/proc/{pid}/task/{id}/stat") for id in os.listdir(f"/proc/{pid}/task"))
-        return not any(stat.rpartition(") ")[2].startswith(("D", "T", "t")) for stat in stats)
-    return True
+    states = proc.thread_states(pid).values()
+    return {"D", "T", "t"}.isdisjoint(states) and can_be_interrupted(pid, pid)
 
 
 def _short_name(pid: int) -> str:

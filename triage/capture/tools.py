@@ -10,12 +10,16 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Item = TypeVar("Item")
 
 READ_SECONDS = 3.0
+
+_helpers: dict[int, subprocess.Popen[bytes]] = {}
+_STARTING = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -38,13 +42,40 @@ def within(read: Callable[[], T], default: T, seconds: float = READ_SECONDS) -> 
     return results[-1]
 
 
-def text_of(path: str) -> str:
-    """A file of /proc or /sys; empty where it is missing or forbidden."""
+def start_helper(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a program of ours, which a watcher must not take for part of its job."""
+    # `triage run` blocks every signal, and a child would inherit that.
+    options.setdefault("preexec_fn", partial(signal.pthread_sigmask, signal.SIG_SETMASK, ()))
+    with _STARTING:
+        process = subprocess.Popen(command, **options)
+        _helpers[process.pid] = process
+    return process
+
+
+def is_helper(pid: int) -> bool:
+    """Whether `start_helper` started it, or the session that it is in."""
+    with _STARTING:
+        for ended in [id for id, each in _helpers.items() if each.returncode is not None]:
+            if not _group_lives(ended):  # its id may be used again
+                del _helpers[ended]
+        try:
+            return pid in _helpers or os.getsid(pid) in _helpers
+        except ProcessLookupError:
+            return False
+
+
+def is_awaited(pid: int) -> bool:
+    """Whether it is a helper whose exit status is yet to be read. Asking reads it, if it can."""
+    with _STARTING:
+        return pid in _helpers and _helpers[pid].poll() is None
+
+
+def _group_lives(pid: int) -> bool:
     try:
-        with open(path, errors="replace") as file:
-            return file.read()
+        os.killpg(pid, 0)
     except OSError:
-        return ""
+        return False
+    return True
 
 
 class Tools:
@@ -80,7 +111,7 @@ class Tools:
             if self._closed:
                 return Outcome(None, "", "")
             try:
-                process = subprocess.Popen(
+                process = start_helper(
                     [*guard, *command],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,

@@ -9,7 +9,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from triage.capture.timeouts import Tools, text_of, within
+from triage.capture.system.proc import text_of
+from triage.capture.tools import Tools, within
 from triage.read.measurements import Record
 
 TOOL_SECONDS = 8

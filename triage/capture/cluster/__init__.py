@@ -1,0 +1,1 @@
+"""Capture several nodes at once, through Slurm, ssh or kubectl."""

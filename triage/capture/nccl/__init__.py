@@ -1,0 +1,1 @@
+"""What a job knows of its own collectives: NCCL's RAS report and PyTorch's flight recorder."""

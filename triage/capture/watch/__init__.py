@@ -1,0 +1,1 @@
+"""Start a job and watch it for stalls: `triage run`."""

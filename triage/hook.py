@@ -1,0 +1,10 @@
+"""`import triage.hook` gives the start-up hook to a Python that is running, such as a notebook."""
+
+import os
+
+from triage.capture.hook import sitecustomize
+from triage.capture.stacks.hooked import python_path
+
+os.environ["PYTHONPATH"] = python_path(os.environ)  # for the processes that it starts
+
+__all__ = ["sitecustomize"]
