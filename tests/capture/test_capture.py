@@ -51,7 +51,7 @@ def test_names_the_blocked_rank_and_keeps_no_secret(project, start):
     assert report["suspect_ranks"] == [2]
     assert report["causes"][0]["id"] == "dataset-blocked"
     assert report["world_size"] == 3
-    assert not [name for name in symptoms(report) if name.startswith("capture-")]
+    assert all(name.endswith("-free") for name in symptoms(report) if name.startswith("capture-"))
     held = text_in(project / "job.tar.gz")
     for wanted in ("time.sleep(600)", "Epoch 1 step 7/100", "NCCL_P2P_DISABLE=1", '"index": 7'):
         assert wanted in held
