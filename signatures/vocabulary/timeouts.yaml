@@ -6,6 +6,10 @@ lines:
   - means: missing-ranks
     pattern: 'The following ranks have not joined the collective operation: \[(?P<ranks>\d[\d, ]*)\]'
     examples: ['The following ranks have not joined the collective operation: [1, 3]']
+  # Only a warning, which a healthy job outlives.
+  - means: late-ranks
+    pattern: 'for the following ranks to join the \S+ call: \[(?P<ranks>\d[\d, ]*)\]'
+    examples: ['The workers have been waiting for 60.00 s for the following ranks to join the `ray.train.report` call: [3].']
   # torchrun's own barriers count nodes, not ranks. Of several entries, only the first is taken.
   - means: missing-ranks
     pattern: 'Timed out waiting on barrier on rank \d+, for key prefix: (?!torchelastic/)\S+ \(world_size=\d+, missing_ranks=\[\W?(?:Rank )?(?P<ranks>\d+(?:, \d+)*)'

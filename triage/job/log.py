@@ -25,7 +25,7 @@ Meaning = Literal[
     "exit", "exit-rank", "exit-code", "exception", "own-failure", "consequence", "aborted",
     "interrupt", "normal-exit", "side-traceback", "timeout", "peer-lost", "counters",
     "missing-ranks", "mismatch-own", "mismatch-peer", "world-size", "multi-node", "folded",
-    "node-start",
+    "node-start", "late-ranks",
     "rank-tag", "rank-variable", "own-pid", "process-rank", "helper-command", "nccl-variable",
     "boilerplate", "tests-for-text",
 ]  # fmt: skip

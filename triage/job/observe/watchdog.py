@@ -21,6 +21,7 @@ DEFAULT_GROUP = "0"
 # How many ranks must be seen to wait before a lone absentee is named, in a job of unstated size.
 ENOUGH_WITNESSES = 3
 ENOUGH_IN_AN_EXCERPT = 7
+LAST_LINES = 5
 
 Counters = dict[tuple[int, str], Mark]  # the latest, by rank and group
 
@@ -112,7 +113,10 @@ def _mismatches(log: Log) -> Iterator[RankState]:
 
 
 def _named_as_missing(log: Log, ranks: RankMap) -> Iterator[RankState]:
-    for mark in log.marks("missing-ranks"):
+    # A warning about late ranks counts only while it is the latest news: they may have come since.
+    latest = max([len(log.lines) - LAST_LINES, *(step.position for step in log.marks("step")[-1:])])
+    warnings = [mark for mark in log.marks("late-ranks")[-1:] if mark.position >= latest]
+    for mark in log.marks("missing-ranks") + warnings:
         # A writer that calls itself by another number counts within a group.
         writer = mark.number("writer")
         if writer is None or ranks.rank_of(mark.line) in (None, writer):
