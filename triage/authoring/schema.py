@@ -20,7 +20,7 @@ from triage.authoring.validation import (
     reference,
     text,
 )
-from triage.knowledge.entries import PRIORS, STOPS, WEIGHTS
+from triage.knowledge.entries import PRIORS, STOPS, SWITCHES, WEIGHTS
 from triage.knowledge.vocabulary import Trait
 
 pattern, line_pattern = alternatives(PATTERN), alternatives(LINE_PATTERN)
@@ -42,11 +42,27 @@ def condition(value: Any) -> Any:
     return keys
 
 
+def setting(value: Any) -> Any:
+    keys = _SETTING(value)
+    if len({"set", "unset", "switch"} & keys.keys()) != 1:
+        raise Invalid("each item needs exactly one of 'set', 'unset' and 'switch'")
+    return keys
+
+
 def example(value: Any) -> Any:
     """The text of one file, or texts by file name."""
     return mapping(text, text)(value) if isinstance(value, dict) else text(value)
 
 
+_VARIABLE = All(text, Match(r"[A-Za-z_][A-Za-z0-9_]*\Z", msg="expected the name of a variable"))
+_SETTING = record(
+    optional={
+        "set": mapping(_VARIABLE, text),
+        "unset": list_of(_VARIABLE),
+        "switch": one_of(*SWITCHES),
+        "needs": list_of(text),
+    }
+)
 _FRAME_KEYS: dict[str, Validator] = {
     "function": pattern,
     "file": pattern,
@@ -106,6 +122,7 @@ CAUSE = record(
         "prior": one_of(*PRIORS),
         "stops": list_of(one_of(*STOPS)),
         "leads_to": list_of(cause_id),
+        "in_code": flag,
     },
 )
 FIX = record(
@@ -125,6 +142,7 @@ FIX = record(
         "applied": line_pattern,
         "outcomes": list_of(record({"result": text, "causes": list_of(cause_id)})),
         "for": list_of(cause_id),
+        "trial": list_of(setting),
     },
 )
 

@@ -26,7 +26,7 @@ from triage.job.observe.state import merge
 from triage.job.observe.traces import observe_traces
 from triage.job.observe.watchdog import first_timeouts, may_name_absentee, observe_log, silent_ranks
 from triage.job.processes import ProcessTree
-from triage.job.prose import Prose
+from triage.job.prose import Attempts, Prose
 from triage.job.rank_map import RankMap
 from triage.job.roles import find_processes
 from triage.knowledge.base import KnowledgeBase
@@ -89,7 +89,7 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
     return Job(
         log,
         prose,
-        prose.attempts(base.fixes.values(), log, tried),
+        _with_trials(prose.attempts(base.fixes.values(), log, tried), inputs, base),
         ranks,
         tree,
         failures,
@@ -111,6 +111,18 @@ def _others_went_on(log: Log, failures: Failures, facts: Facts) -> bool:
     killed = any(failure.kind == "signal" for failure in failures.own)
     said = facts.holds(Fact.SAYS_STUCK) or facts.holds(Fact.TOLD_TO_STOP)
     return log.has_files or bool(failures.complaints) or killed or said
+
+
+def _with_trials(said: Attempts, inputs: Inputs, base: KnowledgeBase) -> Attempts:
+    """A trial's outcome replaces what anybody says of that fix."""
+    worked, failed = (
+        {m.value: m.at for m in inputs.measurements if m.kind == kind and m.value in base.fixes}
+        for kind in ("fix-worked", "fix-failed")
+    )
+    return Attempts(
+        {fix: line for fix, line in (said.tried | failed).items() if fix not in worked},
+        {fix: line for fix, line in said.helped.items() if fix not in failed} | worked,
+    )
 
 
 def _variables(inputs: Inputs, log: Log) -> dict[str, str]:

@@ -11,6 +11,17 @@ KINDS = {"symptom": "symptoms", "cause": "causes", "fix": "fixes"}  # with their
 WEIGHTS = ("decisive", "strong", "moderate", "weak", "against", "rules-out")
 PRIORS = ("common", "usual", "rare")
 STOPS = ("startup", "first-step", "epoch-end", "random", "exit", "timeout")
+# What a fix's `trial` may ask of the start-up hook. capture/hook/switches.py makes these changes.
+SWITCHES = (
+    "no-loader-workers",
+    "persistent-workers",
+    "no-pinned-memory",
+    "spawn",
+    "no-opencv-threads",
+    "one-torch-thread",
+    "cv2-first",
+    "gloo-for-nccl",
+)
 
 
 class Symptom(NamedTuple):
@@ -37,6 +48,7 @@ class Cause(NamedTuple):
     confirm: str
     fixes: tuple[str, ...]
     sources: tuple[str, ...]
+    in_code: bool = False  # only an edit ends it, so no switch is worth a trial
 
 
 class Outcome(NamedTuple):
@@ -44,6 +56,14 @@ class Outcome(NamedTuple):
 
     result: str
     causes: tuple[str, ...]
+
+
+class Setting(NamedTuple):
+    """One part of a fix, as it is applied to a single run."""
+
+    variables: tuple[tuple[str, str | None], ...] = ()  # None unsets one
+    switch: str = ""
+    needs: tuple[str, ...] = ()  # it matters only to a job that uses one of these
 
 
 class Fix(NamedTuple):
@@ -62,6 +82,7 @@ class Fix(NamedTuple):
     applied: Pattern | None  # a log line that shows it in force
     outcomes: tuple[Outcome, ...]
     sources: tuple[str, ...]
+    trial: tuple[Setting, ...] = ()
 
 
 class Result(NamedTuple):
@@ -113,6 +134,7 @@ def cause(entry_id: str, raw: dict[str, Any]) -> Cause:
         raw["confirm"].strip(),
         tuple(raw["fixes"]),
         tuple(raw.get("sources", ())),
+        raw.get("in_code", False),
     )
 
 
@@ -134,4 +156,10 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
         make(raw["applied"], False) if "applied" in raw else None,
         tuple(Outcome(row["result"], tuple(row["causes"])) for row in raw.get("outcomes", ())),
         tuple(raw.get("sources", ())),
+        tuple(map(_setting, raw.get("trial", ()))),
     )
+
+
+def _setting(raw: dict[str, Any]) -> Setting:
+    variables = raw.get("set", {}) | dict.fromkeys(raw.get("unset", ()))
+    return Setting(tuple(variables.items()), raw.get("switch", ""), tuple(raw.get("needs", ())))

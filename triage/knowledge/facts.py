@@ -201,6 +201,11 @@ class Fact(StrEnum):
     NO_STACKS = "no-stacks", "Why no stack could be read, such as `denied`.", str
     HOST_UNREACHABLE = "host-unreachable", "A node did not answer the capture."
 
+    # What an experiment measured.
+    FIX_WORKED = "fix-worked", "The id of a fix under which the job got past its stall.", str
+    FIX_FAILED = "fix-failed", "The id of one under which it did not.", str
+    DOCTOR = "doctor", "A finding of `triage doctor`; docs/experiments.md lists them.", str
+
     # What the reporter says.
     SAYS_STUCK = "says-stuck", "The reporter says that the job is stuck."
     SAYS_KILLED = "says-killed", "The reporter says that it was killed."

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, cast, get_args
 
+from triage.read.findings import FINDINGS
 from triage.read.limits import LINE, MB
 from triage.read.model import Line, Measurement, MeasurementKind
 from triage.read.stacks.values import as_number, as_text
@@ -98,6 +99,9 @@ WORDINGS = (
     Wording("no-stacks", "no stack was read, without py-spy", {"value": "py-spy-missing"}),
     Wording("no-stacks", "no stack was read"),
     Wording("variable", "{value}"),
+    Wording("fix-worked", "the trial of {value} worked"),
+    Wording("fix-failed", "the trial of {value} did not help"),
+    *(Wording("doctor", words, {"value": name}) for name, words in FINDINGS.items()),
 )
 
 

@@ -118,6 +118,9 @@ MeasurementKind = Literal[
     "progress",  # what advanced: batches, steps, log, file, counters or event-loop
     "command-ended",  # the exit status, negative for a signal
     "no-stacks",  # why none could be read
+    "fix-worked",  # a fix's id, from `triage try` or `triage doctor`
+    "fix-failed",
+    "doctor",  # the name of something that `triage doctor` found
 ]
 
 

@@ -75,7 +75,7 @@ def gather_evidence(job: Job, base: KnowledgeBase) -> Evidence:
         seen = unsaid | seen if kind == "measured" else seen
         unsaid = {name: lines for name, lines in unsaid.items() if name in seen}
         tried = {fix: line for fix, line in attempts.tried.items() if not (line and line.prose)}
-        attempts = Attempts(tried, {})
+        attempts = Attempts(tried, {fix: at for fix, at in attempts.helped.items() if not at.prose})
     features = _features(job, base, seen, job.attempts)
     shown = features if unsaid is seen else _features(job, base, unsaid, attempts)
     return Evidence(

@@ -82,6 +82,9 @@ def features(
         for kind, fixes in attempts._asdict().items():
             shares = [1 / math.sqrt(remedied[fix]) for fix in cause.fixes if fix in fixes]
             row[kind] = max(shares, default=0.0)
+        # A trial's outcome is a measurement, and a cause has to account for it.
+        for fix in (fix for fix, line in attempts.helped.items() if not line.prose):
+            row["strong" if fix in cause.fixes else "rules-out"] += 1
         row["explained"] = float(name in explained and name in best)
         table[name] = row
     return table

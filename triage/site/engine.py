@@ -20,7 +20,17 @@ from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.checkout import DATABASE, bundled
 
 # A diagnosis runs everything else in the package.
-LEFT_OUT = ("authoring", "bot", "bundled", "capture", "cli", "evaluation", "lab", "site")
+LEFT_OUT = (
+    "authoring",
+    "bot",
+    "bundled",
+    "capture",
+    "cli",
+    "evaluation",
+    "experiment",
+    "lab",
+    "site",
+)
 # Pyodide cannot load compiled code. Libraries with a fallback use it; the rest fail to import.
 _UNUSABLE = re.compile(r"__pycache__|\.(?:so|pyd|dylib|dll|pyi|c|h|db)(?:[.-]|$)")
 

@@ -25,12 +25,12 @@ HIGHEST_DESCRIPTOR = 254  # out of the way, so that the job's own files keep the
 NOTED = ("RANK", "_SIZE", "NCCL_", "TORCH_", "SLURM", "MASTER_", "_VISIBLE_", "HOME")
 
 
-def load(name: str) -> dict[str, Any]:
+def load(name: str, shown_as: str = "") -> dict[str, Any]:
     """The names of a file beside this one. An import could wait for a lock that the job holds."""
     path = os.path.join(HERE, name)
     names = {"__name__": "triage_hook", "__file__": path}
     with open(path, "rb") as file:
-        exec(compile(file.read(), path, "exec"), names)
+        exec(compile(file.read(), shown_as or path, "exec"), names)
     return names
 
 
@@ -174,10 +174,17 @@ def flush_each_line() -> None:
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
 
 
+def install_switches() -> None:
+    """The job's own calls pass through them, so in a stack they read as Python's own code."""
+    imports = load("imports.py", "<frozen triage.imports>")["ImportWatcher"]()
+    names = os.environ["TRIAGE_SWITCHES"].split(",")
+    load("switches.py", "<frozen triage.switches>")["Switches"](names, imports).install()
+
+
 quietly(lambda: Hook().install())
 quietly(flush_each_line)
 if os.environ.get("TRIAGE_SWITCHES"):
-    quietly(lambda: load("switches.py")["apply"](os.environ["TRIAGE_SWITCHES"].split(",")))
+    quietly(install_switches)
 
 if __name__ == "sitecustomize":
     # Hand over to the file that this one hides. If there is none, `site` expects the ImportError.
