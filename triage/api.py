@@ -18,6 +18,7 @@ from triage.render.screen import Screen
 from triage.report import Report
 
 StrPath = str | os.PathLike[str]
+Progress = Callable[[str, int, int | None], None]
 
 
 def diagnose(
@@ -26,24 +27,44 @@ def diagnose(
     files: Mapping[str, str | bytes] | None = None,
     signatures: StrPath | Iterable[StrPath] | KnowledgeBase = (),
     tried: str | Iterable[str] = (),
-    progress: Callable[[str, int, int | None], None] | None = None,
+    answers: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Diagnose one job from its logs, dumps and issue text.
 
     `paths` are files, folders, archives or "-". `text` is a log or an issue held in memory, and
     `files` holds several by name. `signatures` are folders of private entries, and `tried` the
-    ids of fixes that did not help. `progress` is called with a file's name, the bytes read and
-    its size. Raises `TriageError`, whose message names the file and the cause.
+    ids of fixes that did not help. `answers` holds values by the ids of a report's questions.
+    `progress` is called with a file's name, the bytes read and its size.
+    Raises `TriageError`, whose message names the file and the cause.
     For many diagnoses in a row, pass what `load_knowledge` returned as `signatures`.
     """
     base = signatures if isinstance(signatures, KnowledgeBase) else load_knowledge(signatures)
+    attempted, given = checked_fixes(tried, base), checked_answers(answers or {}, base)
+    texts = {**(files or {}), **({} if text is None else {"text": text})}
+    inputs = read_inputs(paths, texts=texts, literals=base.scan_literals(), progress=progress)
+    return diagnosis(inputs, base, attempted, given)
+
+
+def checked_fixes(tried: str | Iterable[str], base: KnowledgeBase) -> list[str]:
+    """The ids as a list. Raises `KnowledgeError` for one that names no fix."""
     attempted = [tried] if isinstance(tried, str) else list(tried)
     for fix in attempted:
         if fix not in base.fixes:
             raise KnowledgeError(f"no fix has the id {fix!r}{suggestion(fix, list(base.fixes))}")
-    texts = {**(files or {}), **({} if text is None else {"text": text})}
-    inputs = read_inputs(paths, texts=texts, literals=base.scan_literals(), progress=progress)
-    return diagnosis(inputs, base, attempted)
+    return attempted
+
+
+def checked_answers(answers: Mapping[str, str], base: KnowledgeBase) -> dict[str, str]:
+    """A copy of the answers. Raises `KnowledgeError`, with the valid ones, for an unknown one."""
+    for name, value in answers.items():
+        if name not in base.questions:
+            known = ", ".join(base.questions)
+            raise KnowledgeError(f"no question has the id {name!r}; the ids are {known}")
+        values = [answer.value for answer in base.questions[name].answers]
+        if value not in values:
+            raise KnowledgeError(f"{value!r} does not answer {name}; use {' or '.join(values)}")
+    return dict(answers)
 
 
 def render_report(

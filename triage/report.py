@@ -57,6 +57,7 @@ class RankedCause:
     signatures: tuple[str, ...]  # those in its favour, the weightiest first
     confirm: str
     fixes: tuple[Remedy, ...]
+    answers: tuple[str, ...] = ()  # the labels of the given answers that speak for it
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,21 @@ class Check:
     title: str
     command: str
     outcomes: tuple[CheckOutcome, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: str  # what `--answer ID=VALUE` takes
+    label: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the job's owner can tell, and that would separate the causes."""
+
+    id: str
+    text: str
+    answers: tuple[Answer, ...]
 
 
 @dataclass(frozen=True)
@@ -124,6 +140,8 @@ class Report:
     warnings: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
     schema: int = SCHEMA
+    questions: tuple[Question, ...] = ()  # the most useful first
+    answers: tuple[tuple[str, str], ...] = ()  # those given: pairs of question id and value
 
     def __str__(self) -> str:
         """The terminal report."""
@@ -151,6 +169,7 @@ class Report:
         """The value that `--json` prints."""
         plain: dict[str, Any] = _with_lists(asdict(self))
         plain["environment"] = dict(self.environment)
+        plain["answers"] = dict(self.answers)
         plain["last_steps"] = {str(rank): step for rank, step in self.last_steps}
         return {"schema": self.schema} | plain
 

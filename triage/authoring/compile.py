@@ -130,7 +130,7 @@ def _entry_row(entry: Entry) -> dict[str, Any]:
                 {key: value for key, value in rule.items() if key not in ("examples", "rejects")}
                 for rule in data[section]
             ]
-    else:
+    elif entry.kind in KINDS:
         data["summary"] = " ".join(entry.body.partition("\n\n")[0].split())
     if entry.kind == "symptom":
         data["examples"] = {"match": data["examples"]["match"]}

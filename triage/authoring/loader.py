@@ -21,7 +21,7 @@ from triage.knowledge.base import KnowledgeBase, suggestion
 from triage.knowledge.entries import KINDS
 from triage.knowledge.facts import Fact
 
-FOLDERS = {**KINDS, "vocabulary": "vocabulary"}
+FOLDERS = {**KINDS, "question": "questions", "vocabulary": "vocabulary"}
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -36,7 +36,7 @@ class Fault(NamedTuple):
 
 @dataclass
 class Entry:
-    """A symptom, cause, fix or vocabulary file. In `data`, pieces of pattern are filled in."""
+    """A symptom, cause, fix, question or vocabulary file. In `data`, patterns are filled in."""
 
     id: str
     kind: str
@@ -57,7 +57,7 @@ def load_entries(
     if not folder.is_dir():
         raise KnowledgeError(f"{folder}: no such folder")
     if not (files := entry_files(folder)):
-        raise KnowledgeError(f"{folder}: no entries in symptoms/, causes/, fixes/ or vocabulary/")
+        raise KnowledgeError(f"{folder}: no entries in {'/, '.join(FOLDERS.values())}/")
     parsed, faults = [], []
     for kind, path in files:
         try:
@@ -89,6 +89,7 @@ def reference_faults(entries: list[Entry], base: KnowledgeBase | None) -> Iterat
     """Ids that are taken twice, and ids that name nothing here or in `base`."""
     known = _names(entries, base)
     taken = {*base.symptoms, *base.causes, *base.fixes} if base else set()
+    taken.update(f"question:{name}" for name in (base.questions if base else ()))
     for entry in entries:
         if entry.kind != "vocabulary" and entry.id in taken:
             yield Fault(entry.file, f"the id {entry.id!r} belongs to another entry")
@@ -112,7 +113,7 @@ def entry_files(folder: Path) -> list[tuple[str, Path]]:
     return [
         (kind, path)
         for kind, name in FOLDERS.items()
-        for path in sorted((folder / name).glob("*.yaml" if kind == "vocabulary" else "*.md"))
+        for path in sorted((folder / name).glob("*.md" if kind in KINDS else "*.yaml"))
     ]
 
 
@@ -123,6 +124,8 @@ def _read(path: Path, kind: str) -> Entry:
         return Entry(f"vocabulary:{path}", kind, str(path), schema(yaml.load(text, _Loader)))
     if not re.fullmatch(NAME, path.stem):
         raise ValueError("the file name is the id: lower-case words joined by hyphens")
+    if kind == "question":  # these have no pages, so their ids are apart from the others'
+        return Entry(f"question:{path.stem}", kind, str(path), schema(yaml.load(text, _Loader)))
     parts = _FRONT_MATTER.match(text)
     if not parts:
         raise ValueError("no front matter between two lines of ---")
@@ -170,9 +173,8 @@ def _names(entries: list[Entry], base: KnowledgeBase | None) -> dict[str, set[st
             "fact": base.vocabulary.fact_names(),
         }
     for entry in entries:
-        if entry.kind != "vocabulary":
+        if entry.kind in KINDS:
             known[entry.kind].add(entry.id)
-            continue
         known["activity"].update(entry.data.get("activities", ()))
         for section in ("frames", "lines", "phrases"):
             known["fact"].update(rule["means"] for rule in entry.data.get(section, ()))

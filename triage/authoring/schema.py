@@ -20,7 +20,7 @@ from triage.authoring.validation import (
     reference,
     text,
 )
-from triage.knowledge.entries import PRIORS, STOPS, SWITCHES, WEIGHTS
+from triage.knowledge.entries import EFFORTS, PRIORS, STOPS, SWITCHES, WEIGHTS
 from triage.knowledge.vocabulary import Trait
 
 pattern, line_pattern = alternatives(PATTERN), alternatives(LINE_PATTERN)
@@ -63,6 +63,22 @@ _SETTING = record(
         "needs": list_of(text),
     }
 )
+
+
+def answer_value(value: Any) -> Any:
+    """YAML reads a bare yes or no as true or false."""
+    return ("no", "yes")[value] if isinstance(value, bool) else piece_name(value)
+
+
+def answers(value: Any) -> Any:
+    rows = list_of(_ANSWER)(value)
+    if not 2 <= len({row["value"] for row in rows}) == len(rows):
+        raise Invalid("expected at least two answers, with different values")
+    if not any("causes" in row for row in rows):
+        raise Invalid("no answer names a cause")
+    return rows
+
+
 _FRAME_KEYS: dict[str, Validator] = {
     "function": pattern,
     "file": pattern,
@@ -145,6 +161,14 @@ FIX = record(
         "trial": list_of(setting),
     },
 )
+_ANSWER = record(
+    {"value": answer_value, "label": text},
+    optional={"causes": list_of(cause_id), "usual": flag, "given_by": list_of(symptom_id)},
+)
+QUESTION = record(
+    {"text": text, "effort": one_of(*EFFORTS), "answers": answers},
+    optional={"only_if": condition, "unless": condition},
+)
 
 _ACTIVITY = record(
     {"says": text},
@@ -171,4 +195,10 @@ VOCABULARY = record(
     }
 )
 
-SCHEMAS = {"symptom": SYMPTOM, "cause": CAUSE, "fix": FIX, "vocabulary": VOCABULARY}
+SCHEMAS = {
+    "symptom": SYMPTOM,
+    "cause": CAUSE,
+    "fix": FIX,
+    "question": QUESTION,
+    "vocabulary": VOCABULARY,
+}

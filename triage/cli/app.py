@@ -11,6 +11,7 @@ import typer
 
 from triage.api import load_knowledge
 from triage.cli import capture, kb, site
+from triage.cli.ask import keyboard, parse_answers
 from triage.cli.bot import bot
 from triage.cli.options import AsJson, Signatures, Verbose
 from triage.cli.output import diagnose_and_print
@@ -35,7 +36,7 @@ Examples:
   triage explain uneven-batches     read one entry
 
 `triage PATH...` is short for `triage diagnose PATH...`, whose options are --json, --format,
---fail-on, --tried, --signatures and -v. `triage diagnose --help` describes them.
+--fail-on, --tried, --answer, --ask, --signatures and -v. `triage diagnose --help` describes them.
 """
 
 app = typer.Typer(
@@ -91,12 +92,23 @@ def diagnose(
     tried: Annotated[
         list[str] | None, typer.Option(metavar="FIX", help="A fix that did not help. Repeatable.")
     ] = None,
+    answer: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=VALUE", help="Answer one of the report's questions. Repeatable."),
+    ] = None,
+    ask: Annotated[bool, typer.Option("--ask", help="Put the questions on the terminal.")] = False,
     signatures: Signatures = None,
     verbose: Verbose = False,
 ) -> None:
     """Diagnose logs, dumps and issue text. This is the default command."""
     report = diagnose_and_print(
-        paths, "json" if as_json else form.value, verbose, signatures or (), tried or ()
+        paths,
+        "json" if as_json else form.value,
+        verbose,
+        signatures or (),
+        tried or (),
+        parse_answers(answer or ()),
+        keyboard(paths) if ask else None,
     )
     if fail_on and report.at_least("uncertain" if fail_on is Threshold.uncertain else "diagnosed"):
         raise typer.Exit(1)

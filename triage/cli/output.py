@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TextIO
 
-from triage.api import StrPath, diagnose
+from triage.api import StrPath, checked_answers, checked_fixes, load_knowledge
+from triage.cli.ask import interview
+from triage.explain.report import diagnosis
+from triage.read.inputs import read_inputs
 from triage.render import formats
 from triage.render.screen import Screen
 from triage.report import Report
@@ -24,13 +29,20 @@ def diagnose_and_print(
     verbose: bool,
     signatures: Sequence[StrPath] = (),
     tried: Sequence[str] = (),
+    answers: Mapping[str, str] = {},
+    keyboard: TextIO | None = None,
 ) -> Report:
+    """With a `keyboard`, the report's questions are put to the user first."""
+    base = load_knowledge(signatures)
+    attempted, given = checked_fixes(tried, base), checked_answers(answers, base)
     bar = ProgressBar()
     try:
         progress = bar.show if sys.stderr.isatty() else None
-        report = diagnose(*paths, signatures=signatures, tried=tried, progress=progress)
+        inputs = read_inputs(paths, literals=base.scan_literals(), progress=progress)
     finally:
         bar.erase()
+    report_for = partial(diagnosis, inputs, base, attempted)
+    report = interview(report_for, given, keyboard) if keyboard else report_for(given)
     sys.stdout.write(rendered(report, form, verbose))
     return report
 

@@ -17,7 +17,7 @@ from triage.reason.trouble import description_features
 INTENDED = {
     **{"decisive": 6.0, "strong": 3.6, "moderate": 1.8, "weak": 0.7},
     **{"against": -1.3, "rules-out": -5.0, "tried": -2.0, "helped": 3.0, "explained": -3.0},
-    **{"common": 0.6, "rare": -0.6, "words": 9.0, "output-words": 3.5},
+    **{"common": 0.6, "rare": -0.6, "words": 9.0, "output-words": 3.5, "answers": 1.0},
 }
 RIDGE = 1.0
 NEWTON_STEPS = 8

@@ -18,15 +18,19 @@ from triage.knowledge.facts import Fact
 from triage.read.model import Inputs
 from triage.reason import advise, rank
 from triage.reason.evidence import Evidence, WordScores, gather_evidence
+from triage.reason.questions import NO_ANSWERS, Answers, best_questions, open_questions
 from triage.reason.verdict import Judgement, judge
-from triage.report import RankedCause, Report, Signature
+from triage.report import Answer, Question, RankedCause, Report, Signature
 
 MOST_CAUSES = 5
+TELLING_ANSWER = 0.4  # in log-odds
 
 
-def diagnosis(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) -> Report:
+def diagnosis(
+    inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = (), answers: Answers = NO_ANSWERS
+) -> Report:
     job = build_job(inputs, base, tried)
-    evidence = gather_evidence(job, base)
+    evidence = gather_evidence(job, base, answers)
     seen = evidence.seen
     words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
     judgement = judge(evidence, words, rank.Fitted.from_json(base.setting("weights")))
@@ -51,6 +55,7 @@ def diagnosis(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
         tried=tuple(job.attempts.tried),
         warnings=tuple(map(tidy, inputs.warnings + left_out)),
         skipped=tuple(map(tidy, inputs.skipped)),
+        answers=tuple(answers.items()),
     )
     if judgement.verdict == "nothing-found":
         return report
@@ -72,6 +77,11 @@ def _with_causes(
             tuple(rank.supporting(cause, seen)),
             cause.confirm,
             advise.remedies(cause, job, matcher, base),
+            tuple(
+                base.questions[name].answer(value).label
+                for name, value in report.answers
+                if evidence.answers[name][cause.id] >= TELLING_ANSWER
+            ),
         )
         for cause in (base.causes[name] for name in list(probabilities)[:MOST_CAUSES])
     )
@@ -98,6 +108,19 @@ def _with_causes(
         check=check,
         next_steps=next_steps(job, check, advise.evidence_at_hand(job, matcher, base), sure),
         notes=notes(job),
+        questions=() if sure else _questions(evidence, judgement, base),
+    )
+
+
+def _questions(
+    evidence: Evidence, judgement: Judgement, base: KnowledgeBase
+) -> tuple[Question, ...]:
+    unanswered = open_questions(
+        base.questions.values(), evidence.answers, evidence.seen, evidence.matcher
+    )
+    return tuple(
+        Question(q.id, q.text, tuple(Answer(answer.value, answer.label) for answer in q.answers))
+        for q in best_questions(unanswered, judgement.probabilities)
     )
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from triage.errors import KnowledgeError
 from triage.knowledge import entries
-from triage.knowledge.entries import Case, Cause, Fix, Result, Symptom
+from triage.knowledge.entries import Case, Cause, Fix, Question, Result, Symptom
 from triage.knowledge.patterns import Pattern, PatternMaker
 from triage.knowledge.terms import BIAS, Wording
 from triage.knowledge.vocabulary import Vocabulary, vocabulary
@@ -65,6 +65,11 @@ class KnowledgeBase:
     @cached_property
     def fixes(self) -> dict[str, Fix]:
         return {name: entries.fix(name, raw, make) for name, raw, make in self._rows("fix")}
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        rows = ((name.partition(":")[2], raw, make) for name, raw, make in self._rows("question"))
+        return {name: entries.question(name, raw, make) for name, raw, make in rows}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -11,7 +11,7 @@ DATABASE = os.path.join(_HERE, "signatures.db")
 REPORT_FILES = ("input/issue.md", "input/log.txt")  # where a case keeps a report's text
 _CASE_FILES = ("case.json", *REPORT_FILES)
 _SOURCES = (
-    *(f"signatures/{name}" for name in ("symptoms", "causes", "fixes", "vocabulary")),
+    *(f"signatures/{name}" for name in ("symptoms", "causes", "fixes", "questions", "vocabulary")),
     *("triage/authoring", "triage/knowledge"),
 )
 _ENDINGS = (".md", ".yaml", ".py")

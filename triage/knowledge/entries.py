@@ -1,4 +1,4 @@
-"""Symptoms, causes and fixes, and the solved reports behind them."""
+"""Symptoms, causes, fixes and questions, and the solved reports behind them."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from triage.knowledge.patterns import Pattern, PatternMaker
 KINDS = {"symptom": "symptoms", "cause": "causes", "fix": "fixes"}  # with their folders
 WEIGHTS = ("decisive", "strong", "moderate", "weak", "against", "rules-out")
 PRIORS = ("common", "usual", "rare")
+EFFORTS = {"known": 1.0, "look": 1.4, "rerun": 2.2}  # what it takes to answer a question
 STOPS = ("startup", "first-step", "epoch-end", "random", "exit", "timeout")
 # What a fix's `trial` may ask of the start-up hook. capture/hook/switches.py makes these changes.
 SWITCHES = (
@@ -83,6 +84,26 @@ class Fix(NamedTuple):
     outcomes: tuple[Outcome, ...]
     sources: tuple[str, ...]
     trial: tuple[Setting, ...] = ()
+
+
+class Answer(NamedTuple):
+    value: str
+    label: str
+    causes: frozenset[str]  # those that would give it
+    usual: bool  # so would every cause that the question does not name
+    given_by: tuple[str, ...]  # symptoms that say the same
+
+
+class Question(NamedTuple):
+    id: str
+    text: str
+    effort: str
+    only_if: Condition | None
+    unless: Condition | None
+    answers: tuple[Answer, ...]
+
+    def answer(self, value: str) -> Answer:
+        return next(answer for answer in self.answers if answer.value == value)
 
 
 class Result(NamedTuple):
@@ -163,3 +184,23 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
 def _setting(raw: dict[str, Any]) -> Setting:
     variables = raw.get("set", {}) | dict.fromkeys(raw.get("unset", ()))
     return Setting(tuple(variables.items()), raw.get("switch", ""), tuple(raw.get("needs", ())))
+
+
+def question(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Question:
+    return Question(
+        entry_id,
+        raw["text"].strip(),
+        raw["effort"],
+        condition(raw["only_if"], make) if "only_if" in raw else None,
+        condition(raw["unless"], make) if "unless" in raw else None,
+        tuple(
+            Answer(
+                row["value"],
+                row["label"].strip(),
+                frozenset(row.get("causes", ())),
+                row.get("usual", False),
+                tuple(row.get("given_by", ())),
+            )
+            for row in raw["answers"]
+        ),
+    )

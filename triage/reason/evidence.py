@@ -12,6 +12,7 @@ from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.terms import Wording
 from triage.reason import rank
 from triage.reason.match import Matcher, Seen
+from triage.reason.questions import NO_ANSWERS, Answers, support
 from triage.reason.trouble import Signs
 
 MOST_PASTED_LINES = 300
@@ -48,9 +49,18 @@ class Evidence(NamedTuple):
     features: rank.Table  # from all symptoms
     shown: rank.Table  # from those that do not rest on what somebody says
     wording: Wording
+    answers: Mapping[str, Scores]  # by question id, what its answer says for each cause
 
     def table(self, words: WordScores, weights: Scores) -> rank.Table:
-        """Each cause's features. Beside output or measurements, prose only breaks ties."""
+        """Each cause's features, from the input and from the answers."""
+        table = self._input_table(words, weights)
+        if not self.answers:
+            return table
+        support = {name: sum(each[name] for each in self.answers.values()) for name in table}
+        return rank.with_answers(table, support, self.kind == "measured", weights)
+
+    def _input_table(self, words: WordScores, weights: Scores) -> rank.Table:
+        """Beside output or measurements, prose only breaks ties."""
         if self.kind == "said":
             return rank.with_words(self.features, "words", words.whole)
         printed = words.printed if self.kind == "printed" else {}
@@ -62,7 +72,7 @@ class Evidence(NamedTuple):
         return rank.break_ties(shown, rank.with_words(heard, "words", specific), weights)
 
 
-def gather_evidence(job: Job, base: KnowledgeBase) -> Evidence:
+def gather_evidence(job: Job, base: KnowledgeBase, answers: Answers = NO_ANSWERS) -> Evidence:
     described = bool(job.prose.sentences)
     kind: Kind = "printed" if job.log.has_files or not described else "said"
     kind = "measured" if job.measured else kind
@@ -78,8 +88,11 @@ def gather_evidence(job: Job, base: KnowledgeBase) -> Evidence:
         attempts = Attempts(tried, {fix: at for fix, at in attempts.helped.items() if not at.prose})
     features = _features(job, base, seen, job.attempts)
     shown = features if unsaid is seen else _features(job, base, unsaid, attempts)
+    told = {
+        name: support(base.questions[name], value, base.causes) for name, value in answers.items()
+    }
     return Evidence(
-        job, matcher, kind, seen, _signs(base, seen), features, shown, _wording(job, seen)
+        job, matcher, kind, seen, _signs(base, seen), features, shown, _wording(job, seen), told
     )
 
 

@@ -10,7 +10,10 @@ from typing import Any, NamedTuple
 from triage.job.prose import Attempts
 from triage.knowledge.entries import WEIGHTS, Cause
 
-FEATURES = (*WEIGHTS, "common", "rare", "tried", "helped", "explained", "words", "output-words")
+FEATURES = (
+    *WEIGHTS,
+    *("common", "rare", "tried", "helped", "explained", "words", "output-words", "answers"),
+)
 # Symptoms of one cause tend to come together, so each further one counts for less.
 DECAY = 0.7
 FIRM = ("decisive", "strong")
@@ -126,6 +129,19 @@ def break_ties(shown: Table, heard: Table, weights: Mapping[str, float]) -> Tabl
     if all(after[name] < least for name in allowed):
         return shown
     return {name: (heard if name in allowed else shown)[name] for name in shown}
+
+
+def with_answers(
+    table: Table, support: Mapping[str, float], measured: bool, weights: Mapping[str, float]
+) -> Table:
+    """Add what answers say. Beside a measurement or a firm symptom, they only break ties."""
+    heard = {
+        name: row | {"answers": min(support[name], 0.0) if row["rules-out"] else support[name]}
+        for name, row in table.items()
+    }
+    leader = table[next(iter(shares(table, weights)))]
+    firm = measured or any(leader[weight] for weight in FIRM)
+    return break_ties(table, heard, weights) if firm else heard
 
 
 def _scores(table: Table, weights: Mapping[str, float]) -> dict[str, float]:

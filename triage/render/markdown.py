@@ -40,6 +40,14 @@ def group_table(groups: tuple[Group, ...], indent: str = "") -> Iterator[str]:
         yield from group_table(group.children, indent + "  ")
 
 
+def question_list(report: Report) -> str:
+    return "\n".join(
+        f"{number}. {question.text}"
+        + "".join(f"\n   - `{question.id}={a.value}`: {a.label}" for a in question.answers)
+        for number, question in enumerate(report.questions, 1)
+    )
+
+
 def _longest_run(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
@@ -77,6 +85,10 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     for label, items in (("Warnings", report.warnings), ("Skipped", report.skipped)):
         if items:
             yield f"### {label}\n\n" + code_block("\n".join(items))
+    if report.questions:
+        yield "### Questions"
+        yield question_list(report)
+        yield "To rank the causes again, add `--answer ID=VALUE` for each answer."
 
 
 def _cause(report: Report, cause: RankedCause, in_full: bool) -> Iterator[str]:
@@ -84,6 +96,8 @@ def _cause(report: Report, cause: RankedCause, in_full: bool) -> Iterator[str]:
     quoted = [line for _, line in wording.cause_evidence(report, cause) if line]
     if quoted and in_full:
         yield code_block("\n".join(f"{wording.place(line)}  {line.text}" for line in quoted[:4]))
+    if cause.answers:
+        yield f"**You said:** {'. '.join(cause.answers)}."
     yield f"**Confirm:** {cause.confirm}"
     for fix in cause.fixes[: 3 if in_full else 1]:
         yield f"**Fix:** {fix.title} ({wording.record(fix)}). {fix.cost}"

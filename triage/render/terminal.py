@@ -37,6 +37,7 @@ def render_terminal(report: Report, screen: Screen | None = None, verbose: bool 
     _next(screen, report, verbose)
     _harmless(screen, report, verbose)
     _footnotes(screen, report, verbose)
+    _questions(screen, report, verbose)
     return screen.text()
 
 
@@ -95,6 +96,8 @@ def _cause(screen: Screen, report: Report, cause: RankedCause, number: int, verb
                 verbose or not order or (signature.role != "context" and not report.groups)
             ):
                 _quote(screen, line, _head(""), verbose, "dim")
+    for order, label in enumerate(cause.answers):
+        screen.wrap(label, _head("" if order else "You said"))
     screen.wrap(cause.confirm, _head("Confirm"))
     for order, fix in enumerate(cause.fixes if verbose else cause.fixes[:2]):
         _fix(screen, fix, "Or" if order else "Fix", verbose or not order)
@@ -127,6 +130,16 @@ def _next(screen: Screen, report: Report, verbose: bool) -> None:
             screen.add(f"   {similar.source}")
             if verbose:
                 screen.wrap(similar.resolution, "     ", "dim")
+
+
+def _questions(screen: Screen, report: Report, verbose: bool) -> None:
+    if report.questions:
+        screen.add()
+        screen.wrap("To narrow it down, add --ask, or --answer ID=VALUE", style="bold")
+    for question in report.questions:
+        screen.wrap(f"{question.text} {wording.choices(question)}", "   - ")
+        for answer in question.answers if verbose else ():
+            screen.wrap(answer.label, f"       {answer.value}: ", "dim")
 
 
 def _harmless(screen: Screen, report: Report, verbose: bool) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from triage.report import Evidence, RankedCause, Remedy, Report, Signature
+from triage.report import Evidence, Question, RankedCause, Remedy, Report, Signature
 
 SHOWN_PROBABILITY = 0.05
 UNDECIDED = "The evidence does not decide the cause."
@@ -46,6 +46,10 @@ def harmless(report: Report) -> list[Signature]:
     """Alarming lines to ignore, unless they count for the leading cause."""
     counted = {name for cause in report.causes[:1] for name in cause.signatures}
     return [s for s in report.signatures if s.role == "harmless" and s.id not in counted]
+
+
+def choices(question: Question) -> str:
+    return f"{question.id}={'|'.join(answer.value for answer in question.answers)}"
 
 
 def place(evidence: Evidence) -> str:
