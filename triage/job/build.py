@@ -79,7 +79,7 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
         yield from progress_findings(progress, log, ranks)
         yield from failure_findings(failures, ranks)
         yield from operation_findings(timeouts, states if moves == "stuck" else {})
-        yield from graph_findings(waits)
+        yield from graph_findings(waits, ranks.size)
         yield from signs_of_life(waits, failures, progress.endings, ranks)
         yield from stack_findings(tree, blockers, moves, ranks)
         yield shown(Fact.RANKS_SILENT, [wait.line for wait in timeouts.values()][: bool(silent)])

@@ -27,6 +27,7 @@ class Fact(StrEnum):
     WORLD_SIZE = "world-size", "The number of ranks.", int
     NODE_COUNT = "node-count", "The number of nodes.", int
     PYTORCH_VERSION = "pytorch-version", "PyTorch's release.", str
+    NCCL_VARIABLE = "nccl-variable", "One of NCCL's variables is set, to the value.", str
     DUMPED = "dumped", "Stacks were taken from a live process."
     CAPTURED = "captured", "The input holds a capture's bundle."
     RECORDED = "recorded", "The input holds flight-recorder dumps."
@@ -129,7 +130,7 @@ class Fact(StrEnum):
     RANK_COMPLETED_LESS = "rank-completed-less", "A rank enqueues, but has stopped completing."
     RANKS_WAIT_FOR_ABSENT_RANK = (
         "ranks-wait-for-absent-rank",
-        "All ranks wait but a few, of which nothing is seen.",
+        "All ranks but one wait, or all but a few of which nothing is seen.",
     )
     RANK_GONE = "rank-gone", "A rank's process has ended, or does not answer NCCL."
     THREADS_SHARE_COLLECTIVES = (
@@ -197,6 +198,7 @@ class Fact(StrEnum):
         " `counters` or `event-loop`.",
         str,
     )
+    BATCHES_FLOWING = "batches-flowing", "That progress is of a kind that takes every rank."
     COMMAND_ENDED = "command-ended", "The command's exit status, negative for a signal.", int
     NO_STACKS = "no-stacks", "Why no stack could be read, such as `denied`.", str
     HOST_UNREACHABLE = "host-unreachable", "A node did not answer the capture."

@@ -48,7 +48,7 @@ def follow_waits(
         return Waits("failed", failed, waiting)
 
     blocked: set[int] = set()
-    awaited = {rank for rank, state in states.items() if state.awaited or (state.gone and waiting)}
+    awaited = {rank for rank, state in states.items() if state.awaited or state.gone}
     for waiters, late in _edges(states, members):
         blocked.update(waiters if late else ())
         awaited.update(late)

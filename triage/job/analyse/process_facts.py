@@ -8,6 +8,7 @@ from triage.job.analyse.graph import Waits
 from triage.job.analyse.motion import Motion
 from triage.job.facts import Finding, shown, stated
 from triage.job.grouping import grouped
+from triage.job.observe.stacks import JOINT_WORK
 from triage.job.processes import Process, ProcessTree
 from triage.job.rank_map import RankMap
 from triage.knowledge.facts import Fact
@@ -34,8 +35,12 @@ def measured_findings(inputs: Inputs, tree: ProcessTree) -> Iterator[Finding]:
     hosts = {measurement.at.origin.host for measurement in inputs.measurements}
     for (kind, value), alike in grouped(inputs.measurements, lambda m: m[:2]).items():
         everywhere = {measurement.at.origin.host for measurement in alike} >= hosts
-        if kind != "variable" and (kind != "plentiful" or everywhere):
+        if kind == "variable":
+            yield shown(Fact.NCCL_VARIABLE, [alike[0].at], value.partition("=")[2])
+        elif kind != "plentiful" or everywhere:
             yield shown(Fact(kind), (measurement.at for measurement in alike), value)
+        if kind == "progress" and value in JOINT_WORK:
+            yield shown(Fact.BATCHES_FLOWING, [alike[0].at])
         if kind == "command-ended" and value.startswith("-"):
             yield shown(Fact.RUN_END, [alike[0].at])
     for process in tree.live:

@@ -56,7 +56,11 @@ def operation_findings(timeouts: Mapping[int | None, Wait], states: States) -> I
     yield shown(Fact.TIMEOUT_IN_SEND_RECV, (wait.line for wait in named if wait.pairwise))
 
 
-def graph_findings(waits: Waits) -> Iterator[Finding]:
+def graph_findings(waits: Waits, world_size: int) -> Iterator[Finding]:
+    if waits.outcome not in ("cycle", "ahead", "stalled") and len(
+        waits.suspects
+    ) == 1 == world_size - len(waits.rest):
+        yield shown(Fact.RANKS_WAIT_FOR_ABSENT_RANK, (state.line for state in waits.rest))
     for fact in OUTCOME_FACTS.get(waits.outcome, ()):
         yield shown(fact, (state.line for state in waits.odd or waits.rest))
     if waits.outcome == "together":

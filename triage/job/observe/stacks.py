@@ -33,10 +33,11 @@ def observe_stacks(tree: ProcessTree) -> Observation:
 def observe_capture(inputs: Inputs, ranks: RankMap, tree: ProcessTree) -> Observation:
     """The ranks that a capture did not find, and the progress that takes every rank."""
     progress = (m.at for m in inputs.measurements if m.kind == "progress" and m.value in JOINT_WORK)
-    gone = list(_not_running(inputs, ranks))
+    waiting = any(process.waits_for_peers for process in tree.ranks)
+    gone = list(_not_running(inputs, ranks)) if waiting else []  # else it may just have finished
     return Observation(
         gone,
-        stuck=bool(gone) and any(process.waits_for_peers for process in tree.ranks),
+        stuck=bool(gone),
         progress=tuple(progress),
         most_absent=ranks.size if inputs.unreachable_hosts else 0,
     )
@@ -56,7 +57,8 @@ def _polling(ranks: list[Process]) -> set[Process]:
     if len(crowd) == 1:
         alike = lone.waits_for_peers or lone.main.activity.has("polls")
         return set(crowd) if activity.has("polls") and not alike else set()
-    return set(crowd) if activity.generic or activity.has("polls") else set()
+    busy = lone.waits_for_peers and crowd[0].running
+    return set(crowd) if activity.has("polls") or (activity.generic and not busy) else set()
 
 
 def _holds_up_launcher(process: Process, tree: ProcessTree) -> bool:

@@ -1,0 +1,124 @@
+"""Jobs recorded on real NCCL, today's kinds of job, and what their reports say."""
+
+import json
+
+import pytest
+
+from tests.support import BARRIER, STUDY, dump, recording, seen, timeout
+from triage import diagnose
+from triage.api import load_knowledge
+from triage.authoring.examples import example_inputs
+from triage.explain.report import diagnosis
+
+BASE = load_knowledge()
+FOLDERS = sorted([*STUDY.glob("nccl/*"), *STUDY.glob("workloads/*")])
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_no_innocent_rank_and_no_wrong_diagnosis(folder):
+    case = json.loads((folder / "case.json").read_text())
+    report = diagnose(folder / "input", signatures=BASE)
+    innocent = case["causes"] == [] or case.get("no_culprit")
+    allowed = [] if innocent else case.get("culprit_ranks", report.suspect_ranks)
+    assert set(report.suspect_ranks) <= set(allowed)
+    assert report.verdict != "diagnosed" or report.causes[0].id in (case["causes"] or ())
+    assert not {cause.id for cause in report.causes[:1]} & set(case.get("not_causes", ()))
+    assert not any(words in str(report.to_dict()) for words in case.get("not_says", ()))
+
+
+@pytest.mark.parametrize("name", ["g14-stacks", "g14-bundle"])
+def test_a_spinning_rank_waits_with_or_without_source_and_native_frames(name):
+    assert diagnose(recording(name)).summary == (
+        "Rank 1 is waiting for a batch."
+        " Ranks 0 and 2-3 wait for it at train.py:53, a line that needs the GPU."
+    )
+
+
+def test_ranks_that_compute_on_gloo_are_not_said_to_wait_for_a_gpu():
+    busy = "".join(
+        dump(pid, "tokenize (prep.py:7)", "main (train.py:4)", state="active") for pid in (11, 12)
+    )
+    report = diagnose(text=2 * (dump(10, *BARRIER) + busy))
+    assert report.summary.startswith("Ranks 1-2 are computing.")
+
+
+def test_ranks_under_one_fit_call_are_shown_where_they_part():
+    places = [group.where.partition(" ")[0] for group in diagnose(recording("g21-bundle")).groups]
+    assert places == ["on_advance_end", "advance"]
+
+
+@pytest.mark.parametrize("name", ["g27-bundle", "g45-bundle", "g45-signal"])
+def test_a_rising_counter_outweighs_equal_stacks(name):
+    report = diagnose(recording(name))
+    assert (report.verdict, report.suspect_ranks) == ("nothing-found", ())
+    assert "moving" in report.summary
+
+
+def test_slow_is_said_to_be_slow():
+    assert any("slow rather than stuck" in note for note in diagnose(recording("slow-eval")).notes)
+
+
+def test_a_stopped_rank_that_py_spy_cannot_dump_keeps_its_number():
+    report = diagnose(recording("g44-stacks"))
+    assert report.summary.startswith("Rank 2 is stopped by a signal.")
+
+
+def test_no_rank_is_inferred_past_a_process_that_could_not_be_dumped():
+    unread = "Process 11: python train.py\nPython v3.11.7 (/usr/bin/python3.11)\n\nError: failed\n"
+    waiting = ("_engine_run_backward (torch/autograd/graph.py:979)", "fit (train.py:24)")
+    report = diagnose(text=dump(10, *waiting) + unread + dump(12, *BARRIER) + dump(13, *waiting))
+    assert (report.suspect_ranks, report.summary[:10]) == ((), "Process 12")
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "cause"),
+    [
+        ("rank-test", "if rank == 0:", "rank-conditional-collective"),
+        ("finally", "finally:", "rank-crashed"),
+    ],
+)
+def test_the_statement_around_the_odd_rank_is_quoted(kind, source, cause):
+    def rank(pid, function, file, line, *enclosures):
+        return [
+            {"process": pid},
+            {"thread": "MainThread"},
+            {"function": function, "file": file, "line": 1},
+            {"function": "main", "file": "train.py", "line": line, "enclosures": enclosures},
+        ]
+
+    odd = {"kind": kind, "line": 42, "source": source}
+    stacks = rank(10, "barrier", "torch/distributed/distributed_c10d.py", 43, odd)
+    stacks += rank(11, "backward", "torch/autograd/__init__.py", 33)
+    files = {
+        "processes.jsonl": [{"pid": 10, "rank": 0}, {"pid": 11, "rank": 1}],
+        "stacks.jsonl": stacks,
+    }
+    texts = {name: "\n".join(map(json.dumps, rows)) for name, rows in files.items()}
+    report = diagnosis(example_inputs(texts, STUDY, ()), BASE)
+    assert report.notes[0] == f"Rank 0 is under `{source}` at train.py:42; the others are not."
+    assert report.causes[0].id == cause
+
+
+def test_a_child_that_fills_its_parents_pipe_holds_up_ranks_that_only_poll():
+    parent = dump(
+        10, "_try_wait (subprocess.py:2004)", "wait (subprocess.py:1264)", "convert (job.py:7)"
+    )
+    polling = dump(11, "clock_nanosleep (libc.so.6)", "await_file (job.py:20)")
+    report = diagnose(files={"log": "world size 2\n", "1": parent + polling, "2": parent + polling})
+    assert (report.suspect_ranks, report.causes[0].id) == ((0,), "queue-or-pipe-deadlock")
+
+
+@pytest.mark.parametrize(
+    ("version", "place"), [("2.7.1", "/tmp/nccl_trace_rank_"), ("2.11.0", "comm_lib_trace_rank_")]
+)
+def test_after_a_timeout_the_dumps_are_already_there(version, place):
+    log = f"torch=={version}\n" + (recording("g14-log") / "train.log").read_text()
+    (step,) = [step for step in diagnose(text=log).next_steps if "trace_rank_" in step]
+    assert place in step
+    assert step.count("trace_rank_") == 1
+    assert not any("trace_rank_" in step for step in diagnose(recording("g14-traces")).next_steps)
+    assert not any("trace_rank_" in step for step in diagnose(text=timeout(0)).next_steps)
+
+
+def test_a_rank_that_an_abort_released_is_not_placed_by_its_traceback():
+    assert "odd-rank-is-not-rank-zero" in seen(diagnose(recording("g01-traces")))
