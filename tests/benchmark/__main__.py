@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.benchmark import watching
 from tests.benchmark.synthetic import write_dumps, write_log, write_tracebacks, write_traces
 
 MB = 2**20
@@ -102,6 +103,7 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(folder, "bytecode")
         met = list(measure(Path(folder), options.mb * MB, options.runs))
+    met += watching.measure(options.runs)
     return 0 if all(met) else 1
 
 

@@ -276,6 +276,9 @@ def test_without_py_spy_it_says_what_to_install(project, start, monkeypatch):
         (["99999999"], "no process has the id 99999999"),
         (["1", "--slurm", "2"], "not both"),
         (["--slurm", "1;ls"], "not a Slurm job id"),
+        (["--via", "ssh {host}"], "needs --hosts"),
+        (["--hosts", "a", "--via", "true"], "where the host's name goes"),
+        (["--hosts=-oOption", "--via", "true {host}"], "not a host's name"),
         (["--interval", "soon"], "not a time"),
     ],
 )
@@ -293,3 +296,26 @@ def test_brings_the_log_of_a_rank_that_has_died(project, start):
     until(lambda: "ValueError" in (project / "out2.txt").read_text())
     report = capture(project, job.pid)
     assert (report["suspect_ranks"], report["causes"][0]["id"]) == ([2], "rank-crashed")
+
+
+def test_the_bundle_can_go_to_standard_output(project, start):
+    job = start(ranks_command([0, 1], blocked=1))
+    ready(project, 0, 1)
+    command = [*TRIAGE, "capture", str(job.pid), *QUICK, "-o", "-"]
+    done = subprocess.run(command, capture_output=True, cwd=project)
+    assert diagnose(files={"piped": done.stdout}).suspect_ranks == (1,)
+    assert b"Rank 1 " in done.stderr
+    assert not list(project.glob("*.tar.gz"))
+
+
+@pytest.mark.parametrize("place", ["out/", "out/old.tar.gz"])
+def test_a_bundle_that_cannot_be_written_whole_leaves_nothing(project, start, place):
+    job = start(script(project, SLEEPER))
+    (project / "out").mkdir()
+    (project / "out" / "old.tar.gz").write_text("earlier")
+    ready(project)
+    small = ["env", f"TMPDIR={project}/out", "prlimit", "--fsize=100"]
+    done = triage(project, "capture", job.pid, *QUICK, "-o", place, before=small)
+    assert "no bundle was saved" in done.stderr
+    assert done.stdout
+    assert [path.read_text() for path in (project / "out").iterdir()] == ["earlier"]

@@ -16,6 +16,7 @@ from tests.capture.jobs import (
     ranks_command,
     ready,
     script,
+    text_in,
     triage,
     until,
     watched,
@@ -256,3 +257,10 @@ def test_it_says_at_the_start_if_there_will_be_no_stacks(project, options, pytho
 def test_a_signal_that_the_hook_does_not_use_is_left_alone(project):
     done = triage(project, "run", sys.executable, "-c", "import os; os.kill(os.getpid(), 10)")
     assert done.returncode == -signal.SIGUSR1
+
+
+def test_with_ptrace_denied_the_jobs_own_log_is_still_found(project, start):
+    command = ["sh", "-c", f"RANK=0 exec {sys.executable} train.py 0 >own.txt"]
+    process, _ = watched(project, start, command, "--kill", "--stall-after=2", denied=True)
+    assert process.wait(60) == 75
+    assert "step 7/100" in text_in(last_bundle(project), "own.txt.log")

@@ -1,5 +1,6 @@
 import fcntl
 import os
+import shlex
 import signal
 import struct
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import termios
 from subprocess import PIPE
 
+import psutil
 import pytest
 
 from tests.capture.jobs import (
@@ -290,3 +292,105 @@ def test_a_worker_that_is_idle_at_every_look_can_still_show_progress(project, st
     until(lambda: "left running" in errors() or "Ending" in errors())
     assert "left running" in errors()
     assert "batches" in progress(project / "kept")
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_every_signal_that_can_be_caught_arrives_once(project, start, send):
+    numbers = sorted(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP})
+    source = """
+        import os, signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        open("ready", "w").close()
+        while True:
+            os.write(1, b"%d\\n" % signal.sigwait(signal.valid_signals()))
+    """
+    process = start([*RUN, *script(project, source)], stdout=PIPE)
+    ready(project)
+    # SIGCONT and the signals that stop a process cancel each other, so those go one by one.
+    lone = [signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGCONT]
+    together = [number for number in numbers if number not in lone] + [signal.SIGRTMIN] * 2
+    for batch in (together, *([number] for number in lone)):
+        for number in batch:
+            send(process.pid, number)
+        assert sorted(int(process.stdout.readline()) for _ in batch) == sorted(batch)
+    os.kill(process.pid, signal.SIGRTMAX)  # any double would come before this one
+    assert int(process.stdout.readline()) == signal.SIGRTMAX
+
+
+def test_it_stops_and_goes_on_with_the_job(project, start):
+    command = ["sh", "-c", "touch ready; exec sleep 600"]
+    process = start([*RUN, *command], start_new_session=False, process_group=0)
+    ready(project)
+    both = [watcher := psutil.Process(process.pid), watcher.children()[-1]]
+    for number, status in ((signal.SIGTSTP, "stopped"), (signal.SIGCONT, "sleeping")):
+        os.killpg(process.pid, number)
+        until(lambda status=status: all(each.status() == status for each in both))
+    process.terminate()
+    assert process.wait(30) == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("command", [["echo", "lost"], ["yes"]])
+def test_output_that_meets_a_full_disk_is_a_failure(command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*RUN, *command], stdout=full, stderr=PIPE, text=True, timeout=60)
+    assert done.returncode == 74
+    assert "No space left on device" in done.stderr
+
+
+def test_the_environment_gains_only_the_hooks_variables(project):
+    def names(*options):
+        done = triage(project, "run", *options, "/usr/bin/env", before=["env", "-i"])
+        return {line.partition("=")[0] for line in done.stdout.splitlines()}
+
+    assert names("--no-hook") == set()
+    assert names() == {"PYTHONPATH", "TRIAGE_HOOK_FOLDER", "TORCH_NCCL_DEBUG_INFO_PIPE_FILE"}
+
+
+def test_kill_reaches_a_double_forked_child_and_spares_an_older_one(project, start):
+    job = "(setsid env -i sleep 600 & echo $! >orphan); exec sleep 600"
+    watcher = shlex.join([*RUN, *IMPATIENT, "--kill", "sh", "-c", job])
+    process = start(["sh", "-c", f"sleep 600 & echo $! >older; exec {watcher}"], stderr=PIPE)
+    assert process.wait(60) == 75
+    assert gone(int((project / "orphan").read_text()))
+    assert not gone(int((project / "older").read_text()))
+
+
+def test_an_orphan_that_ends_leaves_no_zombie(project, start):
+    start([*RUN, "sh", "-c", "(sleep 0.2 & echo $! >orphan); touch ready; exec sleep 600"])
+    ready(project)
+    until(lambda: not psutil.pid_exists(int((project / "orphan").read_text())))
+
+
+@pytest.mark.parametrize(
+    ("name", "start_of_report"),
+    [("r.json", "{"), ("r.HTML", "<!doctype"), ("a b/r.txt", "rank 1 ")],
+)
+def test_the_report_is_kept_in_the_format_of_its_suffix(project, start, name, start_of_report):
+    command = ranks_command([0, 1], blocked=1)
+    process, _ = watched(project, start, command, "--kill", "--stall-after=2", f"--report={name}")
+    assert process.wait(60) == 75
+    assert (project / name).read_text().lower().startswith(start_of_report)
+
+
+def test_the_command_gets_paths_in_variables_and_its_failure_is_only_told(project, start):
+    folder = "it's $(touch oops)"
+    on_stall = 'cp "$TRIAGE_REPORT" report; cp "$TRIAGE_BUNDLE" bundle; echo no mail >&2; exit 3'
+    command = ranks_command([0, 1], blocked=1)
+    options = ["--stall-after=2", "--on-stall", on_stall, "-o", folder]
+    process, errors = watched(project, start, command, *options)
+    until(lambda: "no mail" in errors())
+    assert "failed with status 3" in errors()
+    assert (project / "report").read_text().startswith("Rank 1 ")
+    assert diagnose(project / "bundle").suspect_ranks == (1,)
+    assert process.poll() is None
+    assert not (project / "oops").exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [("--progress=(", "not a regular expression"), ("--report=.", "cannot be written")],
+)
+def test_wrong_usage_starts_no_job(project, option, words):
+    done = triage(project, "run", option, "touch", "started")
+    assert (done.returncode, (project / "started").exists()) == (2, False)
+    assert words in done.stderr

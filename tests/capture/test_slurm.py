@@ -13,7 +13,7 @@ from tests.capture.jobs import TRIAGE, capture, ready, script, text_in, triage, 
 pytestmark = [
     pytest.mark.slurm,
     pytest.mark.skipif(
-        os.geteuid() != 0 or not shutil.which("slurmd"), reason="run .ci/slurm as root"
+        os.geteuid() != 0 or not shutil.which("slurmd"), reason="run .ci/capture as root"
     ),
 ]
 
@@ -83,5 +83,45 @@ def test_run_follows_srun_to_the_nodes_before_it_kills(job, tmp_path):
     until(lambda: output.exists() and "left running" in output.read_text())
     (tmp_path / "stop").touch()
     until(lambda: "\nexit " in output.read_text())
+    assert "Rank 1 ran on n2." in output.read_text()
+    assert output.read_text().endswith("exit 75\n")
+
+
+@pytest.fixture
+def free_cluster():
+    with tempfile.TemporaryDirectory() as name, running_cluster(Path(name)) as cluster:
+        write_project(Path(name))
+        yield cluster, Path(name)
+
+
+@pytest.mark.parametrize(
+    ("request_", "step"),
+    [
+        ("-N2 --ntasks-per-node=1 --gpus=2", "srun {train}"),
+        ("-N1 -w n1 --gpus=1 : -N1 -w n2", "srun {train} : {train}"),
+    ],
+    ids=["gpus-over-two-nodes", "heterogeneous"],
+)
+def test_jobs_that_a_plain_step_cannot_enter(free_cluster, request_, step):
+    cluster, folder = free_cluster
+    (folder / "batch").write_text("#!/bin/sh\n" + step.format(train=f"{sys.executable} train.py 1"))
+    number = cluster.ask("sbatch", "--parsable", *request_.split(), "batch", cwd=folder)
+    ready(folder, 0, 1)
+    inside = {"before": cluster.inside(folder), "env": cluster.env}
+    report = capture(folder, "--slurm", number, **inside)
+    assert (report["suspect_ranks"], report["warnings"]) == ([1], [])
+    assert "Rank 1 ran on n2." in report["notes"]
+    if ":" in request_:
+        capture(folder, "--slurm", f"{number}+1", **inside)
+        assert '"host": "n1"' not in text_in(folder / "job.tar.gz", "manifest.json")
+
+
+def test_srun_can_start_a_watcher_on_each_node(free_cluster):
+    cluster, folder = free_cluster
+    watcher = f"{shlex.join(TRIAGE)} run --kill --stall-after 3 --interval 1"
+    batch = f"--wrap=srun {watcher} -- {sys.executable} train.py 1; echo exit $?"
+    cluster.ask("sbatch", "-N2", "--ntasks-per-node=1", "--output=out", batch, cwd=folder)
+    output = folder / "out"
+    until(lambda: output.exists() and "\nexit " in output.read_text(), 120)
     assert "Rank 1 ran on n2." in output.read_text()
     assert output.read_text().endswith("exit 75\n")

@@ -133,8 +133,9 @@ def _collectives(taken: Capture) -> Record | None:
 def _logs(members: list[Member], since: float) -> list[LogTail]:
     writers = {member.pid: member.rank for member in members} | dict.fromkeys(_watchers(members))
     absent = set(range(world_size(members) or 0)) - set(writers.values())
+    told = {member.pid: member.hook.header["outputs"] for member in members if member.hook}
     # Many absent ranks are on other nodes, and bring their own logs.
-    return job_logs(writers, sorted(absent) if len(absent) < MOST_NAMED else (), since)
+    return job_logs(writers, sorted(absent) if len(absent) < MOST_NAMED else (), since, told)
 
 
 def _watchers(members: list[Member]) -> Iterator[int]:

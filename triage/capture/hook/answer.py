@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LIBRARY = os.path.dirname(os.__file__)
 DEEPEST, MOST_THREADS, MOST_VARIABLES, MOST_TASKS, MOST_FILES = 200, 100, 300, 500, 2000
+LONGEST_HASHED = 2**16
 OPTIMIZED = 1  # the flag of a function's code
 
 
@@ -62,7 +63,10 @@ def variables(frame: FrameType) -> tuple[dict[str, int], dict[str, int]]:
         for name, value in fields[:MOST_VARIABLES]:
             values.append((f"self.{name}", value))
     # Before 3.13 the frame keeps this copy, which would keep its tensors in memory.
-    if type(live) is dict and code.co_flags & OPTIMIZED and sys.getrefcount(live) <= 3:
+    # It stays if the job holds it too, or if a tracer may copy it back.
+    traced = sys.gettrace() or sys.getprofile() or frame.f_trace
+    ours = type(live) is dict and sys.getrefcount(live) <= 3
+    if ours and code.co_flags & OPTIMIZED and not traced:
         for name in code.co_varnames + code.co_cellvars + code.co_freevars:
             live.pop(name, None)
     integers, hashes = {}, {}
@@ -70,7 +74,8 @@ def variables(frame: FrameType) -> tuple[dict[str, int], dict[str, int]]:
         kind = type(value)
         if kind is int and abs(value) < 10**12:
             integers[str(name)] = value
-        if own and (kind is int or kind is float or kind is str or kind is bytes):
+        short_text = (kind is str or kind is bytes) and len(value) < LONGEST_HASHED
+        if own and (kind is int or kind is float or short_text):
             hashes[str(name)] = hash(value)
         elif own:
             sized = kind is list or kind is dict or kind is set

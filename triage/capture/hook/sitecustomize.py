@@ -105,6 +105,7 @@ class Hook:
             "began": self.began,
             "cwd": quietly(os.getcwd),
             "environment": self.environment,
+            "outputs": [quietly(os.readlink, f"/proc/self/fd/{number}") for number in (1, 2)],
         }
         os.ftruncate(self.descriptor, 0)
         self.header_size = os.write(self.descriptor, f"{header!a}\n".encode())

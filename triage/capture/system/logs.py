@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -46,11 +46,17 @@ def tail_of(path: str, name: str) -> LogTail | None:
     return within(read, None)
 
 
-def job_logs(ranks: dict[int, int | None], absent: Sequence[int], since: float) -> list[LogTail]:
+def job_logs(
+    ranks: dict[int, int | None],
+    absent: Sequence[int],
+    since: float,
+    told: Mapping[int, Sequence[str | None]],
+) -> list[LogTail]:
     """The files that these processes' output goes to. `ranks` is by process id.
 
     Where each rank has a file named for it, those of `absent` ranks, which may have died, are
-    taken too, if they were written after `since`.
+    taken too, if they were written after `since`. `told` has the two outputs that each hooked
+    process gave, for where /proc hides them.
     """
     outputs = [(pid, fd, rank) for pid, rank in ranks.items() for fd in (1, 2)]
     pipes = {link for pid, fd, _ in outputs if (link := open_file(pid, fd)).startswith("pipe:")}
@@ -59,6 +65,8 @@ def job_logs(ranks: dict[int, int | None], absent: Sequence[int], since: float) 
     for pid, fd, rank in outputs:
         if (name := open_file(pid, fd)).startswith("/"):
             files[name].append((f"/proc/{pid}/fd/{fd}", rank))
+        elif not name and pid in told and (name := told[pid][fd - 1] or "").startswith("/"):
+            files[name].append((name, rank))
     several_ranks = len(set(ranks.values()) - {None}) > 1
     logs, siblings = [], dict[str, int]()
     for name, ((path, rank), *others) in files.items():

@@ -41,6 +41,7 @@ class Reporter:
     def __init__(self, relay: Relay, settings: Settings) -> None:
         self._relay = relay
         self._settings = settings
+        self._told: set[tuple[object, ...]] = set()
         self._commands: list[threading.Thread] = []
 
     def say(self, *lines: str) -> None:
@@ -53,12 +54,18 @@ class Reporter:
         if self._settings.bundles:
             save(bundle.packed(), str(self._settings.bundles), host_name())
 
+    def differs(self, bundle: Bundle) -> bool:
+        """Whether it gives a sure diagnosis that has not been told."""
+        report = diagnose(files={"bundle": bundle.packed()}, signatures=self._settings.signatures)
+        return report.verdict == "diagnosed" and _gist(report) not in self._told
+
     def report(self, bundle: Bundle, stalled: bool, still: bool = False) -> None:
         """Unless a folder was named, only a stall with something wrong leaves a bundle behind."""
         settings, data = self._settings, bundle.packed()
         report = saved = written = None
         try:
             report = diagnose(files={"bundle": data}, signatures=settings.signatures)
+            self._told.add(_gist(report))
             self.say(*settings.for_terminal(report).splitlines())
         except Exception as error:  # the bundle is worth keeping all the more
             cause = str(error) if isinstance(error, TriageError) else repr(error)
@@ -103,3 +110,7 @@ class Reporter:
         elif outcome.code:
             said = [f"  {shareable(line)}" for line in outcome.errors.splitlines()[-3:]]
             self.say(f"The --on-stall command failed with status {outcome.code}.", *said)
+
+
+def _gist(report: Report) -> tuple[object, ...]:
+    return report.verdict, report.suspect_ranks, *(cause.id for cause in report.causes[:1])

@@ -120,12 +120,13 @@ class Watch:
             self.reporter.say(f"If this job stalls there will be no stacks: {reason}.")
 
     def _act(self, stall: Stall) -> None:
-        """A pause is spoken of once, and again if it comes to look worse."""
+        """A pause is spoken of once, and again if it comes to look worse, or its cause is found."""
         repetition = stall.pause.repetition
         works = stall.progress and not (stall.ranks_wait or (repetition and repetition.troubled))
         severity = 1 if works else 2 if stall.doubt else 3
         kill = self._settings.kill
-        if (stall.pause.since, severity) > self._told:
+        worse = (stall.pause.since, severity) > self._told
+        if worse or (severity == 2 and self.reporter.differs(stall.bundle)):
             self._told = (stall.pause.since, severity)
             with self._harmless():
                 if works:
