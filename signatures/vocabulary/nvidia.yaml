@@ -24,6 +24,9 @@ lines:
     pattern: 'NCCL INFO (?:Bootstrap|Channel|Connected all|comm 0x.*Init|ncclCommInitRank|NET/|Trees|Using network)|^NCCL version'
     frequent: true
     examples: ['node1:1:2 [0] NCCL INFO Connected all rings']
+  - means: noise
+    pattern: '^OK$'
+    examples: [OK]
   - means: finish
     pattern: '# Avg bus bandwidth'
     examples: ['# Avg bus bandwidth    : 7.6']

@@ -47,8 +47,15 @@ frames:
   - means: gathering-state
     file: 'torch/distributed/(?:_state_dict_utils|checkpoint/state_dict|fsdp/_(?:state_dict|optim|unshard_param)_utils)\.py$'
     examples: ['_iterate_state_dict (torch/distributed/_state_dict_utils.py)']
-  - means: collective
-    function: 'full_tensor|redistribute'
+  - means: in-saving
+    file: 'torch/distributed/checkpoint/state_dict_saver\.py$'
+    examples: ['save (torch/distributed/checkpoint/state_dict_saver.py)']
+  - means: in-inference
+    own_code: true
+    under: {function: decorate_context, file: 'torch/(?:utils/_contextlib|autograd/grad_mode)\.py$'}
+    examples: ['sample (model.py) < decorate_context (torch/utils/_contextlib.py)']
+  - means: gathering-state
+    function: full_tensor
     file: 'torch/distributed/_?tensor/'
     examples: ['full_tensor (torch/distributed/tensor/_api.py)']
   - means: pipeline-wait

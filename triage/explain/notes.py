@@ -40,7 +40,7 @@ def _on_suspects(job: Job) -> Iterator[str]:
     if job.silent and not job.suspects:
         yield "Silence is a lead, not proof: a launcher ends ranks before they can report."
     hosts = {state.host for state in odd} - {"", "localhost", "127.0.0.1"}
-    if 0 < len(hosts) <= 3:
+    if 0 < len(hosts) <= 3 and job.rank_map.many_nodes:
         yield about(odd, f"ran on {tidy(', '.join(sorted(hosts)))}")
     yield from (tidy(line.text) for line in job.facts.evidence(Fact.HOST_UNREACHABLE))
     if any(process.inferred for process in job.tree.ranks):

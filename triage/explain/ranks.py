@@ -50,7 +50,7 @@ def doing(process: Process) -> str:
         return "ended by an exception"
     if process.idle:
         return "idle, waiting for work"
-    if process.row and process.row.state.startswith("T"):
+    if process.stopped:
         return "stopped by a signal"
     main = process.main
     if main.activity.generic and main.has("in-dataset"):

@@ -55,7 +55,7 @@ class StackTrace(NamedTuple):
         activity = self.activity
         on_loop_line = self.has("in-loop") and activity.has("step-work", "on-device")
         stepping = on_loop_line or (activity.needs_peers and activity.has("step-work"))
-        return (stepping or self.has("in-step")) and not self.has("in-evaluation")
+        return (stepping or self.has("in-step")) and not self.has("in-evaluation", "in-inference")
 
     @property
     def under_rank_test(self) -> bool:

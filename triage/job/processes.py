@@ -48,7 +48,13 @@ class Process:
 
     @property
     def waits_for_peers(self) -> bool:
-        return self.role == "rank" and not self.raised and self.main.activity.needs_peers
+        able = not (self.raised or self.stopped)
+        return self.role == "rank" and able and self.main.activity.needs_peers
+
+    @property
+    def stopped(self) -> bool:
+        """By a signal or a debugger, wherever it stood."""
+        return self.row is not None and self.row.state.upper().startswith("T")
 
     @property
     def idle(self) -> bool:

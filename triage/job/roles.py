@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from triage.job.frames import FrameReader, file_name
+from triage.job.frames import FrameReader, bare_name, file_name
 from triage.job.log import Log
 from triage.job.processes import Process, Role
 from triage.job.rank_map import RankMap
@@ -145,6 +145,20 @@ def _with_roles_of_mains(processes: list[Process], distributed: bool) -> list[Pr
         started = spawned or parents_of_ranks[process.key] > 1
         return started and main.activity.has("waits-for-child") and not main.has("process-entry")
 
+    workers = [p for p in mains if p.main.has("process-entry") and not p.main.has("forked")]
+    models = [p for p in waiting if p.main.has("process-entry")] or workers * (len(workers) > 1)
+    entries = {bare_name(p.main.own[-1]) for p in models if p.main.own and not p.dump.error}
+
+    def serves(process: Process) -> bool:
+        """A front end or a scheduler: it never enters the function that the spawned ranks run."""
+        calls = set(map(bare_name, process.main.own))
+        return (
+            bool(entries and calls)
+            and process.rank is None
+            and not process.dump.error
+            and calls.isdisjoint(entries)
+        )
+
     def role(process: Process) -> Role:
         parent = None if process.parent_key is None else processes[process.parent_key]
         forked = process.main.has("forked")
@@ -156,7 +170,9 @@ def _with_roles_of_mains(processes: list[Process], distributed: bool) -> list[Pr
             return "launcher"
         if forked and not spawned:
             return "child"
-        if parent is None or parent.role == "launcher" or launches(parent):
+        if serves(process):
+            return "main"
+        if parent is None or parent.role == "launcher" or launches(parent) or serves(parent):
             return "rank"
         # Lightning's rank 0 starts the other ranks by running its own script again.
         scripts = [file_name(p.main.own[-1]) for p in (process, parent) if p.main.own]

@@ -42,8 +42,10 @@ FrameTag = Literal[
     "may-hold-loop",
     "in-dataset",
     "in-evaluation",
+    "in-inference",
     "in-saving",
     "in-metrics",
+    "gathering-state",
     "under-rank-test",
 ]
 OperationKind = Literal[

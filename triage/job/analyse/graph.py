@@ -197,7 +197,9 @@ def _position(source: Source | None) -> Callable[[RankState], Hashable]:
 def _usualness(side: list[RankState]) -> tuple[int, ...]:
     """Lower for the smaller side; at a tie, out of the step, under a rank test or at a chore."""
     stack = side[0].stack
-    chore = stack is not None and stack.has("in-evaluation", "in-saving", "in-metrics")
+    chore = stack is not None and stack.has(
+        "in-evaluation", "in-saving", "in-metrics", "gathering-state"
+    )
     return len(side), side[0].in_step, not (stack and stack.under_rank_test), not chore
 
 

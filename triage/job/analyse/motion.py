@@ -28,6 +28,9 @@ def motion(
     waiting = [process for process in leaders if process.waits_for_peers]
     if _still_prefetching(tree, leaders, workers):
         return "moving"
+    # A server's ranks rest between requests, and so does its front end.
+    if not waiting and any(p.main.activity.has("idles") for p in leaders + tree.with_role("main")):
+        return "unclear"
     absent = [process for process in leaders if not process.waits_for_peers]
     ends = list({end: None for process in absent for end in _ends(process, tree)})
     twice = all(len(process.rounds) > 1 for process in leaders)
@@ -45,6 +48,9 @@ def _trained(process: Process) -> bool:
     rounds = process.rounds
     if process.main.activity.has("traces-steps"):
         return False
+    first = rounds[0].activity
+    if process.moved and first.needs_peers and not (first.generic or first.has("joins")):
+        return True  # its peers came
     if len({(stack.in_step, stack.activity.needs_peers) for stack in rounds}) > 1:
         return any(stack.in_step for stack in rounds)
     loading = rounds[0].activity.has("waits-for-loader")
@@ -85,32 +91,38 @@ def _where_healthy_jobs_are(ends: list[Process], mid_epoch: bool, twice: bool) -
     def computing(process: Process) -> bool:
         main = process.main
         if main.activity.has("on-device"):
-            return main.in_step and not apart
+            return (main.in_step or not main.activity_frame) and not apart
         return process.running and (
             (main.in_step and main.activity.has("step-work")) or loading(process)
         )
 
     # Workers that inherit a lock all stop as an epoch starts, not in the middle of one.
     reading = all(loading(p) and not p.main.activity.has("inherited-hang") for p in ends)
-    idling = all(process.main.activity.has("idles") for process in ends)
-    return idling or all(map(computing, ends)) or (reading and mid_epoch and len(ends) > 1)
+    return all(map(computing, ends)) or (reading and mid_epoch and len(ends) > 1)
 
 
 def _one_dump_decides(
     tree: ProcessTree, waiting: list[Process], ends: list[Process], workers: list[Process]
 ) -> bool:
     """One straggler is usual among few ranks, but not with three or more waiting for it."""
-    if any(not p.main.in_step for p in waiting) or any(_at_rest(p, tree) for p in ends):
+    # A wait that no frame shows may as well be work, in a loop whose name says nothing.
+    outside = (p for p in waiting if p.main.activity_frame and not p.main.in_step)
+    if any(outside) or any(_at_rest(process, tree) for process in ends):
         return True
-    if not ends:
-        return not any(p.running or p.main.activity.has("on-device") for p in waiting)
-    lone_busy_worker = sum(not worker.idle for worker in workers) == 1 and len(workers) > 2
     crowd = [p for p in waiting if not p.running or p.main.activity.has("on-device")]
-    return lone_busy_worker or (len(crowd) >= CROWD and len(ends) == 1)
+    if not ends:
+        spinning = [p.main for p in waiting if p.main.activity.has("on-device")]
+        # The others spin at one line of forward, which the last rank is already past.
+        overtaken = len({s.place for s in spinning}) == 1 and spinning[0].has("in-step")
+        overtaken = overtaken and CROWD <= len(spinning) == len(waiting) - 1
+        return overtaken or not (spinning or any(process.running for process in waiting))
+    lone_busy_worker = sum(not worker.idle for worker in workers) == 1 and len(workers) > 2
+    may_step = ends[0].main.in_step and ends[0].main.thread.active is None
+    return lone_busy_worker or (len(crowd) >= CROWD and len(ends) == 1 and not may_step)
 
 
 def _at_rest(process: Process, tree: ProcessTree) -> bool:
-    if process.main.activity.at_rest:
+    if process.stopped or process.main.activity.at_rest:
         return True
     if process.main.activity.has("waits-for-loader"):
         return bool(tree.children(process))  # its workers are all idle, so no batch is coming

@@ -14,7 +14,7 @@ from triage.read.model import Enclosure, Frame
 
 
 def parting_findings(waits: Waits) -> Iterator[Finding]:
-    samples = [side[0] for side in waits.sides]
+    samples = sorted((side[0] for side in waits.sides), key=lambda state: state not in waits.odd)
     lines = [state.line for state in samples]
     oldest = [w for state in samples for w in state.waits[:1]]
     if waits.source and all(wait.pairwise for wait in oldest):

@@ -21,6 +21,8 @@ def find_blockers(tree: ProcessTree, waits: Waits) -> list[Process]:
     if not leads:
         return [p for p in tree.live if not p.idle and not p.waits_for_peers]
     children = [child for lead in leads for child in tree.descendants(lead)] + tree.orphans
+    if all(lead.main.activity.generic for lead in leads):  # they may wait for their front end
+        children += [p for p in tree.with_role("main") if p.main.activity.has("idles")]
     return leads + [child for child in children if not child.idle]
 
 
@@ -86,6 +88,7 @@ def _stuck(tree: ProcessTree, blockers: list[Process]) -> Iterator[Finding]:
     if any(process.waits_for_peers for process in tree.live):
         working = [p for p in blockers if p.role == "rank" and not p.waits_for_peers]
         yield shown(Fact.SUSPECT_OUTSIDE_COLLECTIVES, (p.line for p in working if not p.raised))
+        yield shown(Fact.RANK_RAISED, (p.raised for p in tree.live if p.raised))
         yield shown(Fact.SUSPECT_BUSY, (p.line for p in working if p.running))
     for process in tree.ranks:
         # Autograd's thread has no Python caller, and runs on the main thread's behalf.

@@ -48,17 +48,24 @@ def _polling(ranks: list[Process]) -> set[Process]:
     places = sorted(grouped(ranks, lambda process: process.main.place).values(), key=len)
     if len(places) != 2 or len(places[0]) > 1:
         return set()
-    if len(places[1]) == 1 and places[0][0].main.activity.has("polls"):
+    if len(places[1]) == 1 and _may_poll(places[0][0], places[1][0]):
         places.reverse()
     (lone,), crowd = places
     activity = crowd[0].main.activity
     if lone.waits_for_peers and lone.main.in_step:
         return set()  # they are late for its step
     if len(crowd) == 1:
-        alike = lone.waits_for_peers or lone.main.activity.has("polls")
-        return set(crowd) if activity.has("polls") and not alike else set()
+        return set(crowd) if _may_poll(crowd[0], lone) else set()
     busy = lone.waits_for_peers and crowd[0].running
     return set(crowd) if activity.has("polls") or (activity.generic and not busy) else set()
+
+
+def _may_poll(process: Process, other: Process) -> bool:
+    """Of only two ranks. Without its source, a `sleep` looks like a block in the user's code."""
+    ours, theirs = process.main.activity, other.main.activity
+    if other.waits_for_peers or theirs.has("polls"):
+        return False
+    return ours.has("polls") or (ours.has("blocked") and theirs.has("waits-for-child"))
 
 
 def _holds_up_launcher(process: Process, tree: ProcessTree) -> bool:

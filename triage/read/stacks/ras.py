@@ -11,7 +11,11 @@ from triage.read.model import Communicator, CommunicatorMember, Line, RasReport
 
 MOST_UNLISTED = 1 << 17  # ranks that a text report only counts, and that are filled in here
 
-_START = re.compile(r'NCCL version \S+ compiled with|^Job summary|"communicators": *\[', re.M)
+# A report's first line takes in the next one that could start a cut report.
+_START = re.compile(
+    r"(?:NCCL version \S+ compiled with(?s:.{0,200}?))?Job summary"
+    r'|(?:"nccl_version"(?s:.{0,300}?))?"communicators": *\['
+)
 _HEADING = re.compile(r"^#(\d{1,6})-(\d{1,6}) \(([0-9a-f]+)\) ([A-Z]+)", re.M)
 _TOTALS = re.compile(r"\(total\)\n(?: *+[\d-]++)*? ++(\d{1,7}) ++\d++ *+\n")
 _GROUP_ROW = re.compile(r"^ *+(\d{1,6})(?: ++[\d-]++){3} ++(\d{1,7}) ++\d++ ++[A-Z]", re.M)
