@@ -246,6 +246,9 @@ lines:
   - means: noise
     pattern: '(?:User|Future|Deprecation|Runtime|Resource)Warning:|leaked semaphore'
     examples: ['a.py:3: UserWarning: careful']
+  - means: logged
+    pattern: '^.{0,80}\bINFO\b'
+    examples: ['2025-03-01 10:00:00,100 INFO step 3 loss 0.5']
   - means: python-version
     pattern: '(?i)\bpython(?: version)?:? ?v?(?P<value>[23]\.\d+(?:\.\d+)?)'
     frequent: true
@@ -253,3 +256,6 @@ lines:
   - means: tests-for-text
     pattern: '^\s*(?:if|elif) .{0,20}["''].{3,200}["''] in \w'
     examples: ["    if 'CUDA out of memory' in str(e):"]
+  - means: tests-for-text
+    pattern: '^\++ (?:.{0,300}["'']|(?:echo|printf|e?grep|trap|test|p?kill|timeout) |\[\[ )|^\s*(?:(?:if|elif|while|until) )?(?:! )?(?:echo|e?grep|trap) .{0,40}["'']'
+    examples: ["+ grep -q 'CUDA out of memory' train.log", '  echo "Segmentation fault"']

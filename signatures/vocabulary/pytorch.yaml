@@ -122,14 +122,14 @@ frames:
 
 lines:
   - means: timeout
-    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?&work-sequence)?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+))?)?'
+    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?&work-sequence)?(?:\.\.\., )?(?:OpType=(?P<operation>\w+)(?=[,) ])(?:, NumelIn=(?P<size>\d+)(?=[,) ]))?(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\))?)?)?'
     examples:
       - '[Rank 7] Watchdog caught collective operation timeout: WorkNCCL(OpType=ALLREDUCE, Timeout(ms)=1800000) ran for 1800337 milliseconds before timing out.'
   - means: timeout
     pattern: 'WorkNCCL\((?&work-sequence)?(?:\.\.\., )?OpType=(?P<operation>\w+)(?:, NumelIn=(?P<size>\d+))?.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\)(?: ran for|$)'
     examples: ['WorkNCCL(SeqNum=9, OpType=BROADCAST, NumelIn=4, NumelOut=4, Timeout(ms)=600000) ran for 600057 milliseconds']
   - means: timeout
-    pattern: 'Timed out waiting (?:(?P<limit_ms>\d+)|\w+ )ms for (?:send|recv) operation|Operation timed out after \d+ ms|NCCL operation timed out|Timeout at NCCL work: (?P<sequence>\d+)'
+    pattern: 'Timed out waiting (?:(?P<limit_ms>\d+)|\w+ )ms for (?:send|recv) operation|Operation timed out after \d+ ms|NCCL operation timed out|Timeout at NCCL work: (?P<sequence>\d+),'
     examples: ['Timed out waiting 12000ms for recv operation to complete']
   - means: peer-lost
     pattern: 'Connection closed by peer|Read error \[[^\]]*\]:\d+: Connection reset|remote process exited or there was a network error'
@@ -155,7 +155,7 @@ lines:
     pattern: 'watchdog thread terminated with exception: CUDA error'
     examples: ['Process group watchdog thread terminated with exception: CUDA error: unspecified launch failure']
   - means: counters
-    pattern: '(?:PG (?:ID \d+ PG GUID )?(?P<group>\w+).{0,300}?)?[Ll]ast enqueued (?:NCCL )?work: (?P<enqueued>-?\d+), last completed (?:NCCL )?work: (?P<completed>-?\d+)'
+    pattern: '(?:PG (?:ID \d+ PG GUID )?(?P<group>\w+).{0,300}?)?[Ll]ast enqueued (?:NCCL )?work: (?P<enqueued>-?\d+), last completed (?:NCCL )?work: (?P<completed>-?\d+)(?=[^\d\[])'
     examples: ['[PG ID 0 PG GUID 0(default_pg) Rank 1] Last enqueued NCCL work: 7, last completed NCCL work: 7.']
   - means: missing-ranks
     pattern: 'Ranks? (?P<ranks>\d[\d, ]*) failed to pass monitoredBarrier'
@@ -171,10 +171,10 @@ lines:
     pattern: '^missing ranks: \{(?P<ranks>[\d, ]+)\}'
     examples: ['missing ranks: {3, 5}']
   - means: mismatch-own
-    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?&fingerprint-shape)?'
+    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?=[,)])(?&fingerprint-shape)?'
     examples: ['Detected mismatch between collectives on ranks. Rank 1 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=ALLREDUCE, TensorShape=[10]']
   - means: mismatch-peer
-    pattern: ', but Rank (?P<rank>\d+) is running collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?&fingerprint-shape)?'
+    pattern: ', but Rank (?P<rank>\d+) is running collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?=[,)])(?&fingerprint-shape)?'
     examples: ['), but Rank 0 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=BARRIER)']
 
   # Asked of an operation's name, in capitals without underscores, and its size in elements.

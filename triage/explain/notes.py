@@ -72,6 +72,6 @@ def _on_the_log(job: Job) -> Iterator[str]:
     if 1 < len(by_step) <= 3:
         parts = (f"{rank_list(r for r, _ in pairs)} at {step}" for step, pairs in by_step.items())
         yield f"Last logged step: {'; '.join(parts)}."
-    for file, start in job.log.run_starts.items():
-        number = job.log.lines[start].number
+    for start in job.log.run_starts.values():
+        file, number = job.log.document_at(start).place(job.log.lines[start])
         yield f"{tidy(file)} holds several runs. This is about the last, from line {number}."

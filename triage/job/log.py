@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from triage.job.facts import MOST_EVIDENCE, Finding
 from triage.job.index import LineIndex
+from triage.job.runs import Step, last_rerun
 from triage.knowledge.patterns import Pattern
 from triage.knowledge.vocabulary import ASKED_NOT_SEARCHED, OperationKind, TextRule, Vocabulary
 from triage.read.model import Document, Dump, Line, RasReport
@@ -27,7 +28,7 @@ Meaning = Literal[
     "missing-ranks", "mismatch-own", "mismatch-peer", "world-size", "multi-node", "folded",
     "node-start", "late-ranks",
     "rank-tag", "rank-variable", "own-pid", "process-rank", "helper-command", "nccl-variable",
-    "boilerplate", "tests-for-text",
+    "boilerplate", "tests-for-text", "logged",
 ]  # fmt: skip
 
 Snapshot = TypeVar("Snapshot", Dump, RasReport)
@@ -35,9 +36,13 @@ ENVIRONMENT = (
     *("pytorch-version", "nccl-version", "cuda-version", "driver-version", "python-version"),
     *("gpu-model", "launcher-name", "node-count", "container"),
 )
-RUN_MARKS = ("run-start", "run-end", "finish", "step")
+FAILURES = ("run-end", "exception", "timeout", "own-failure", "told-to-stop")
+RUN_MARKS = ("run-start", "finish", "step", "world-size", *FAILURES)
+# A line that only quotes such a message, as a script's echoed command does, does not mean it.
+EVENTS = (*FAILURES, "finish", "run-failed", "peer-lost", "exit")
 STEPS_OF_A_NEW_RUN = 20
 STEPS_THAT_OUTLIVE = 30
+STEPS_AFTER_HANDLING = 4
 SHORT_PASTE = 80
 NARROWEST_TERMINAL = 60
 
@@ -101,8 +106,25 @@ class Log:
                 yield Finding(means, True, lines, marks[0].fields.get("value", ""))
 
     def outlived(self, line: Line) -> bool:
-        """Whether the job trained on long after this line."""
-        return line.number < self._outlived_before.get(line.file, 0)
+        """Whether the job trained on long after this line, or surely did after this exception."""
+        return line.number < self._outlived_before.get(line.file, 0) or line in self._handled
+
+    @cached_property
+    def _handled(self) -> set[Line]:
+        """Steps that follow a crash may have waited in a buffer, but a logger's never do.
+
+        Nor does a run that crashed go on to finish.
+        """
+        handled = set()
+        steps = self._marks["step"]
+        for mark in self._marks["exception"]:
+            later = self._after("step", mark, STEPS_AFTER_HANDLING)
+            if len(later) == STEPS_AFTER_HANDLING:
+                logged = all(self.means("logged", step.line.text) for step in later)
+                begun = steps[0].position < mark.position
+                if (logged and begun) or self._after("finish", later[-1], 1):
+                    handled.add(mark.line)
+        return handled
 
     @cached_property
     def has_files(self) -> bool:
@@ -162,6 +184,8 @@ class Log:
                 line = self.lines[position]
                 if line in self._measured or _excepted(rule, line.text):
                     continue
+                if means in EVENTS and self.means("tests-for-text", line.text):
+                    continue
                 if self._in_last_run(position):
                     fields = {key: value for key, value in match.groupdict().items() if value}
                     found.setdefault(position, Mark(position, line, fields))
@@ -183,9 +207,31 @@ class Log:
                 self.run_starts[file] = launches[0].position
             elif self._start_over(end, steps) and end in self._marks["run-end"]:
                 self.run_starts[file] = end.position + 1
+        self._find_reruns()
         if self.run_starts:
             for marks in self._marks.values():
                 marks[:] = [mark for mark in marks if self._in_last_run(mark.position)]
+
+    def _find_reruns(self) -> None:
+        def positions(span: range, *meanings: str) -> list[int]:
+            return [mark.position for means in meanings for mark in self._within(means, span)]
+
+        for document, span in list(self.spans()):
+            if document.pasted:
+                continue
+            steps = [
+                Step(mark.position, (mark.number("epoch") or 0, mark.number("step") or 0))
+                for mark in self._within("step", span)
+            ]
+            failures, starts = positions(span, *FAILURES), positions(span, "world-size")
+            start = last_rerun(self.lines, span, failures, starts, steps)
+            if start > span.start:
+                self.run_starts[document.name] = start
+
+    def _within(self, means: str, span: range) -> list[Mark]:
+        marks = self._marks[means]
+        start, stop = (bisect_left(marks, (position,)) for position in (span.start, span.stop))
+        return marks[start:stop]
 
     def _start_over(self, end: Mark, later: list[Mark]) -> bool:
         """A few steps after a failure may be buffered output, unless they count from lower."""

@@ -64,6 +64,7 @@ ASKED_NOT_SEARCHED = (
     "normal-exit",
     "clock",
     "tests-for-text",
+    "logged",
     "rank-variable",
     "unfinished",
     "boilerplate",

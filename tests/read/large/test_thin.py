@@ -187,3 +187,19 @@ def test_hard_wrapping_does_not_hide_a_message():
     rows[400] = "x" * 74 + " out of memory"
     cut = [row[at : at + 80] for row in rows for at in range(0, len(row), 80)]
     assert (801, rows[400]) in [(line.number, line.text) for line in thinned(cut)]
+
+
+def test_a_ras_report_in_the_middle_is_kept_whole():
+    report = (
+        "Job summary\n===========\n\n  Nodes  Processes  GPUs  Processes  GPUs\n"
+        "(total)  per node  per process  (total)  (total)\n      1  4  1  4  4\n\n"
+        "Communicators... (0.001s)\n=============\n\nGroup  Comms  Nodes  Ranks  Ranks  Ranks\n"
+        "    0  1  1  4  4  4  RUNNING  MISMATCH\n\nErrors\n======\n\nWarnings\n========\n\n"
+        "#0-0 (ab12) MISMATCH\n  Communicator ranks have different AllReduce operation counts\n"
+        "  3 ranks have launched up to operation 11\n  Rank 0 has launched up to operation 10"
+        " -- GPU 0 managed by process 851 on node 127.0.0.1\n"
+    )
+    routine = "routine output of the job, step 1\n" * 40_000
+    (found,) = read_inputs(texts={"job.log": routine + report + routine}).ras_reports
+    assert found.world_size == 4
+    assert [m.launched["AllReduce"] for m in found.communicators[0].members] == [10, 11, 11, 11]

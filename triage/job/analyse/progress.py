@@ -64,13 +64,24 @@ def _counts(step: Mark) -> bool:
     return step.fields.get("bar") != "0" or (step.number("epoch") or 0) > 1
 
 
-def _endings(log: Log, inputs: Inputs, steps: list[Mark]) -> list[list[Line]]:
-    in_dump: dict[str, set[int]] = defaultdict(set)
-    for report in inputs.ras_reports:
-        in_dump[report.at.file].update(range(report.at.number, report.last_number + 1))
+def _numbers_in_dumps(inputs: Inputs) -> dict[str, set[int]]:
+    """The line numbers that dumps span, by file. Thousands may overlap, so each is added once."""
+    spans = [
+        (report.at.file, report.at.number, report.last_number) for report in inputs.ras_reports
+    ]
     for dump in inputs.dumps:
         first = min(part.at.number for part in (*dump.earlier, dump))
-        in_dump[dump.at.file].update(range(first + 1, dump.last_number + 1))
+        spans.append((dump.at.file, first + 1, dump.last_number))
+    numbers: dict[str, set[int]] = defaultdict(set)
+    reached: dict[str, int] = defaultdict(int)
+    for file, first, last in sorted(spans):
+        numbers[file].update(range(max(first, reached[file]), last + 1))
+        reached[file] = max(reached[file], last + 1)
+    return numbers
+
+
+def _endings(log: Log, inputs: Inputs, steps: list[Mark]) -> list[list[Line]]:
+    in_dump = _numbers_in_dumps(inputs)
     openings = (
         {m.at for m in inputs.measurements}
         | {dump.at for dump in inputs.dumps}

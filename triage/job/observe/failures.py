@@ -176,6 +176,8 @@ def _without_traceback(
 def _recovered(process: Process, log: Log) -> bool:
     """Whether the job printed the traceback and went on training."""
     dump = process.dump
+    if dump.error and log.outlived(dump.error):
+        return True
     later = [
         mark
         for mark in log.marks("step")[-STEPS_THAT_PROVE_RECOVERY:]
@@ -183,6 +185,9 @@ def _recovered(process: Process, log: Log) -> bool:
     ]
     # Buffered steps can follow a crash, but a crash's traceback reaches the top of the script.
     caught = not process.main.has("program-entry")
+    finishes = (mark.line for mark in log.marks("finish")[-1:])
+    if caught and any(f.file == dump.at.file and f.number > dump.last_number for f in finishes):
+        return True
     return len(later) >= (1 if caught else STEPS_THAT_PROVE_RECOVERY)
 
 

@@ -16,6 +16,7 @@ from triage.job.observe.state import (
     operation_name,
 )
 from triage.job.rank_map import RankMap
+from triage.read.model import Line
 
 DEFAULT_GROUP = "0"
 # How many ranks must be seen to wait before a lone absentee is named, in a job of unstated size.
@@ -40,7 +41,10 @@ def first_timeouts(log: Log, ranks: RankMap) -> dict[int | None, Wait]:
             before = (mark.number("sequence") or 0) - 1
             group = by_work.get((-1 if rank is None else rank, before), usual)
             waits[rank] = _wait(log, ("watchdog", group), mark)
-    return waits
+    for line in _cut_timeouts(log):
+        if (rank := ranks.rank_of(line)) is not None:
+            waits.setdefault(rank, Wait(("watchdog", usual), None, "", None, line))
+    return dict(zip(waits, _without_cut_requests(list(waits.values())), strict=True))
 
 
 def observe_log(log: Log, ranks: RankMap, timeouts: dict[int | None, Wait]) -> Observation:
@@ -55,6 +59,8 @@ def observe_log(log: Log, ranks: RankMap, timeouts: dict[int | None, Wait]) -> O
 
 def may_name_absentee(log: Log, ranks: RankMap, waiting: set[int]) -> bool:
     """Whether the one rank that is not among `waiting` was silent, rather than left out."""
+    if any(ranks.rank_of(line) is None for line in _cut_timeouts(log)):
+        return False
     if ranks.stated_size and not log.clipped:
         return True
     # An excerpt leaves lines out, but seldom rank 0's alone.
@@ -67,9 +73,31 @@ def silent_ranks(log: Log, ranks: RankMap, timeouts: dict[int | None, Wait]) -> 
     reported = {rank for rank, wait in timeouts.items() if not wait.line.prose}
     if not reported - {None}:
         return ()
+    if any(ranks.rank_of(line) is None for line in _cut_timeouts(log)):
+        return ()
     if log.marks("folded") or (log.clipped and len(reported) * 2 <= ranks.size):
         return ()  # more likely left out of the paste than silent
     return tuple(rank for rank in range(ranks.size) if rank not in reported)
+
+
+def _cut_timeouts(log: Log) -> Iterator[Line]:
+    """A file's last line if it begins as others' timeouts do, and its first if it ends so."""
+    whole = {re.sub(r"\d+", "0", mark.line.text) for mark in log.marks("timeout")[:8]}
+    for document in log.documents if whole else ():
+        for index, holds in ((-1, str.startswith), (0, str.endswith)):
+            if document.lines and not document.pasted:
+                text = re.sub(r"\d+", "0", document.lines[index].text)
+                if any(holds(other, text) for other in whole - {text}):
+                    yield document.lines[index]
+
+
+def _without_cut_requests(waits: list[Wait]) -> list[Wait]:
+    """A line without the size that others give for its operation was cut: it shows no request."""
+    sized = {wait.name for wait in waits if wait.size is not None}
+    return [
+        wait._replace(name="") if wait.size is None and wait.name in sized else wait
+        for wait in waits
+    ]
 
 
 def _counters(log: Log, ranks: RankMap) -> Counters:
@@ -105,11 +133,12 @@ def _from_counters(counters: Counters, timeouts: dict[int | None, Wait]) -> Iter
 def _mismatches(log: Log) -> Iterator[RankState]:
     """Both sides of each "Detected mismatch between collectives" error."""
     marks = log.marks("mismatch-own") + log.marks("mismatch-peer")
-    for rank, mark in {mark.number("rank"): mark for mark in reversed(marks)}.items():
+    first = {mark.number("rank"): mark for mark in reversed(marks)}
+    waits = [_wait(log, ("mismatch", DEFAULT_GROUP), mark) for mark in first.values()]
+    for rank, wait in zip(first, _without_cut_requests(waits), strict=True):
         if rank is not None:
             # One error describes one moment, whatever numbers the ranks have for it.
-            wait = _wait(log, ("mismatch", DEFAULT_GROUP), mark)._replace(sequence=None)
-            yield RankState(rank, mark.line, waits=(wait,))
+            yield RankState(rank, wait.line, waits=(wait._replace(sequence=None),))
 
 
 def _named_as_missing(log: Log, ranks: RankMap) -> Iterator[RankState]:

@@ -37,7 +37,7 @@ def read(text: str) -> Export:
 
 def _time(row: str) -> Time | None:
     if not row.startswith("{"):
-        return times.time_of(row)
+        return moment.timestamp() if (moment := times.time_of(row)) else None
     from triage.read.exports import json_lines, records
 
     return records.time_of(json_lines.parsed(row))

@@ -42,6 +42,11 @@ STACK_LITERALS = (
     "(lwp ",
     "#0  ",
     "frame #0: 0x",
+    "job summary",  # NCCL's RAS report, as text and as JSON
+    "communicators... (",
+    ") mismatch",
+    ") incomplete",
+    '"communicators_count"',
 )
 
 
