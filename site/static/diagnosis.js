@@ -52,6 +52,20 @@ function overLimit(files) {
   return `${what} ${size(bytesOf(files))}, and this page reads up to ${size(MOST_BYTES)}.`;
 }
 
+function draw(body, job) {
+  const pressed = document.activeElement.closest(".questions button");
+  const top = pressed?.getBoundingClientRect().top;
+  report.innerHTML = body; // from the templates, which escape all that the job wrote
+  addCopyButtons(report);
+  // Leaving the page would lose the files.
+  for (const link of job.files.length ? report.querySelectorAll("a:not([href^='#'])") : []) link.target = "_blank";
+  // The answer that was pressed keeps the focus, and its place under the pointer.
+  const buttons = [...report.querySelectorAll(".questions button")];
+  const same = buttons.find(({ name, value }) => name === pressed?.name && value === pressed.value);
+  same?.focus({ preventScroll: true });
+  if (same) scrollBy(0, same.getBoundingClientRect().top - top);
+}
+
 /** `job` has the `text`, the `files` and the `answers` to questions. `reveal` scrolls to it. */
 export async function showDiagnosis(job, { reveal }) {
   if (overLimit(job.files)) return showProblem(overLimit(job.files), job.files);
@@ -63,10 +77,7 @@ export async function showDiagnosis(job, { reveal }) {
     if (!answer) return;
     if (answer.error) return showProblem(answer.error);
     shown = answer;
-    report.innerHTML = answer.body; // from the templates, which escape all that the job wrote
-    addCopyButtons(report);
-    // Leaving the page would lose the files.
-    for (const link of job.files.length ? report.querySelectorAll("a:not([href^='#'])") : []) link.target = "_blank";
+    draw(answer.body, job);
     settle({ announcement: "The diagnosis is ready.", showReport: true });
     if (reveal) report.querySelector(".headline").scrollIntoView({ block: "nearest" });
   } catch (error) {

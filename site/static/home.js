@@ -141,6 +141,14 @@ if (diagnosis) {
     change({ wanted: true });
     query.focus();
   });
+  byId("report").addEventListener("click", ({ target }) => {
+    const button = target.closest(".questions button");
+    if (!button) return;
+    const answers = { ...job.answers, [button.name]: button.value };
+    if (job.answers[button.name] === button.value) delete answers[button.name];
+    job = { ...job, answers };
+    update();
+  });
   byId("files").addEventListener("change", ({ target }) => {
     addFiles(picked(target.files));
     target.value = "";

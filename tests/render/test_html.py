@@ -114,3 +114,11 @@ def test_it_is_accessible(opened, viewport, scheme):
         page.set_viewport_size(viewport)
         page.emulate_media(color_scheme=scheme)
         assert serious_findings(page) == []
+
+
+def test_it_asks_the_reports_questions(opened):
+    report = triage.diagnose(text=timeout(1))
+    shown = opened(render_html(report)).inner_text("main")
+    assert report.questions
+    for question in report.questions:
+        assert all(f"--answer {question.id}={a.value}" in shown for a in question.answers)

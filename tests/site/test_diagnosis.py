@@ -153,6 +153,24 @@ def test_typed_words_are_diagnosed_on_request(page, command_on_text):
     assert page.locator("#results a").count() > 0
 
 
+def test_an_answer_ranks_again_and_can_be_changed_and_withdrawn(page, site, command_on_text):
+    log = timeout(1)
+    question = triage.diagnose(text=log, signatures=site.base).questions[0]
+    first, second = question.answers[:2]
+    paste(page, log)
+    before = outcome(page)
+    for answer in (first, second):
+        button = f"button[name='{question.id}'][value='{answer.value}']"
+        page.click(button)
+        page.wait_for_selector(f"{button}[aria-pressed=true]:focus")
+        assert page.locator("[aria-pressed=true]").count() == 1
+        assert saved_html(page) == command_on_text(log, "--answer", f"{question.id}={answer.value}")
+    assert serious_findings(page) == []
+    page.click(button)
+    page.wait_for_selector("[aria-pressed=true]", state="detached")
+    assert outcome(page) == before
+
+
 def test_each_example_shows_trouble_and_gives_way_to_the_users_own_job(page, command_on_text):
     examples = page.locator("#samples button").all()
     assert len(examples) > 2

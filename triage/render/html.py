@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from markupsafe import Markup
 from triage.explain.ranks import rank_list
 from triage.knowledge.checkout import bundled
 from triage.render import wording
-from triage.report import Group, Report
+from triage.report import Group, Question, Report
 from triage.version import __version__
 
 TONES = 6  # the classes tone-0 to tone-5 in style.css
@@ -46,9 +47,13 @@ def render_html(report: Report) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode("ascii")
 
 
-def render_for_site(report: Report) -> str:
-    """The same report as a part of the site's home page, with links to the entries' pages."""
-    return _shared().get_template("report_body.html").render(report=report, on_site=True)
+def render_for_site(report: Report, answered: Iterable[Question]) -> str:
+    """The same report as a part of the site's home page, with links to the entries' pages.
+
+    `answered` are the questions behind `report.answers`, whose buttons stay.
+    """
+    template = _shared().get_template("report_body.html")
+    return template.render(report=report, on_site=True, questions=[*answered, *report.questions])
 
 
 def stylesheet() -> Markup:
