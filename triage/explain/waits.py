@@ -68,7 +68,7 @@ def _where(state: RankState) -> str:
     if main.activity.has("on-device"):
         line = next((frame for frame in main.frames if not frame.native), main.frames[0])
         return f" at {file_and_line(line)}, a line that needs the GPU"
-    if state.polling and main.shown:
+    if not state.process.waits_for_peers and main.shown:
         return f" at {file_and_line(main.shown)}"
     return f" {what}" if what.startswith("in ") else f", {what}"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Literal, NamedTuple, get_args
 
 from triage.job.grouping import grouped
@@ -47,11 +47,7 @@ def follow_waits(
     if failed := tuple(state for state in states.values() if state.failure):
         return Waits("failed", failed, waiting)
 
-    blocked: set[int] = set()
-    awaited = {rank for rank, state in states.items() if state.awaited or state.gone}
-    for waiters, late in _edges(states, members):
-        blocked.update(waiters if late else ())
-        awaited.update(late)
+    blocked, awaited = _edges(states, members)
     found = _at_ends([states[rank] for rank in sorted(awaited - blocked)], waiting, world_size)
     if found.outcome == "unknown":
         found = _in_cycle([states[rank] for rank in sorted(awaited & blocked)], states, world_size)
@@ -71,40 +67,38 @@ def follow_waits(
     return found
 
 
-def _edges(
-    states: States, members: Mapping[Group, tuple[int, ...]]
-) -> Iterator[tuple[list[int], list[int]]]:
-    """Pairs of the ranks that share a wait, and the ranks that have not joined it.
+def _edges(states: States, members: Mapping[Group, tuple[int, ...]]) -> tuple[set[int], set[int]]:
+    """The ranks that wait for another, and the ranks that are waited for.
 
     Ranks are compared with each distinct wait, not with each other, so thousands cost little.
     """
-    waits = [
-        (state, wait)
-        for state in states.values()
-        for wait in state.waits or [None] * bool(state.place)
-    ]
-
-    def key(pair: tuple[RankState, Wait | None]) -> Hashable:
-        state, wait = pair
-        if wait is None:
-            return state.place
-        return (
-            state.place,
-            wait.group,
-            wait.sequence,
-            wait.request,
-            wait.peer is None or state.rank,
-            wait.peer,
-        )
-
-    for pairs in grouped(waits, key).values():
-        waiter, wait = pairs[0]
-        waiters = {state.rank for state, _ in pairs}
-        others = members.get(wait.group, states) if wait else states
+    pairs = [(s, wait) for s in states.values() for wait in s.waits or [None] * bool(s.place)]
+    numbered = grouped(pairs, lambda pair: pair[1] and (pair[1].group, pair[1].sequence))
+    placed = {rank for rank, state in states.items() if state.process or state.enqueued}
+    blocked: set[int] = set()
+    awaited = {rank for rank, state in states.items() if state.awaited or state.gone}
+    for sharers in grouped(pairs, lambda pair: _identity(*pair)).values():
+        waiter, wait = sharers[0]
+        waiters, others = {state.rank for state, _ in sharers}, placed
         if wait and wait.peer is not None:
-            others = (wait.peer,)
-        candidates = (states[rank] for rank in others if rank in states and rank not in waiters)
-        yield list(waiters), [s.rank for s in candidates if _joined(s, waiter, wait) is False]
+            others = {wait.peer} & states.keys()
+        elif wait:
+            others = placed | {state.rank for state, _ in numbered[wait.group, wait.sequence]}
+            others = others.intersection(members.get(wait.group, others))
+        late = {r for r in others - awaited - waiters if _joined(states[r], waiter, wait) is False}
+        awaited |= late
+        known = (states[rank] for rank in others if rank in awaited and rank not in waiters)
+        if late or any(_joined(member, waiter, wait) is False for member in known):
+            blocked |= waiters
+    return blocked, awaited
+
+
+def _identity(state: RankState, wait: Wait | None) -> Hashable:
+    """Equal for ranks that wait for the same thing. A send or a receive is one rank's own."""
+    if wait is None:
+        return state.place
+    pair = None if wait.peer is None else (state.rank, wait.peer)
+    return state.place, wait.group, wait.sequence, wait.request, pair
 
 
 def _joined(member: RankState, waiter: RankState, wait: Wait | None) -> bool | None:

@@ -20,7 +20,7 @@ def observe_stacks(tree: ProcessTree) -> Observation:
             -1 - number if process.rank is None else process.rank,
             process.line,
             process,
-            polling=process in polling,
+            place=process.main.place if process.waits_for_peers or process in polling else None,
             awaited=len(tree.ranks) == 1 and _holds_up_launcher(process, tree),
             pid=process.dump.pid,
             host=process.host or "",

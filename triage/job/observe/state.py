@@ -72,20 +72,13 @@ class RankState(NamedTuple):
     process: Process | None = None
     enqueued: Mapping[Group, int | None] = {}  # None where sends and receives share the count
     waits: tuple[Wait, ...] = ()  # its oldest unfinished operation in each group
-    polling: bool = False  # its stack waits for another rank, though not in a collective
+    place: tuple[object, ...] | None = None  # where its stack waits for other ranks, if it does
     complained: bool = False  # of a timeout or a lost connection
     awaited: bool = False  # a message or its launcher says that it is waited for
     gone: bool = False
     failure: Failure | None = None
     pid: int | None = None
     host: str = ""
-
-    @property
-    def place(self) -> tuple[object, ...] | None:
-        """Where its stack waits for other ranks, if it does."""
-        if self.process and (self.process.waits_for_peers or self.polling):
-            return self.process.main.place
-        return None
 
     @property
     def waiting(self) -> bool:
@@ -137,7 +130,7 @@ def _merged(states: list[RankState]) -> RankState:
         next((state.process for state in states if state.process), None),
         {group: count for state in states for group, count in state.enqueued.items()},
         tuple(sorted(waits, key=lambda wait: order.index(wait.group[0]))),
-        any(state.polling for state in states),
+        next((state.place for state in states if state.place), None),
         any(state.complained for state in states),
         any(state.awaited for state in states),
         any(state.gone for state in states),
