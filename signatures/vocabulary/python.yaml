@@ -207,7 +207,7 @@ frames:
     innermost: true
     examples: ['train_one_epoch (train.py)']
   - means: may-hold-loop
-    function: '(?i)\w*(?:train|fit|epoch|loop|main|run|eval|valid|test|worker)\w*|<module>'
+    function: '(?i)(?!\w*_step$)\w*(?:train|fit|epoch|loop|main|run|eval|valid|test|worker)\w*|<module>'
     own_code: true
     examples: ['train_one_epoch (train.py)']
   - means: under-rank-test

@@ -16,6 +16,12 @@ lines:
     pattern: '(?i)(?:epoch\W{0,3}(?P<epoch>\d+).{0,12}?)?(?<![a-z_-])(?:global_)?(?&step-word)(?:\(train\))?["'']?[ =:\[#]{1,12}(?P<step>\d+)(?: ?/ *(?P<total>\d+))?\b.{0,200}?(?&step-metric)'
     frequent: true
     examples: ['epoch 0 step 30 loss 1.1573', ' iteration      990/    1000 | elapsed time per iteration (ms): 12', 'Step 17900: grad_norm=0.1039, loss=0.0029']
+  # Trainer logs the epoch as a fraction. `midway` is one that is far from a whole number.
+  - means: step
+    pattern: '^\{''loss'': .{0,200}''epoch'': ''?\d+\.(?P<midway>[1-6])'
+    frequent: true
+    examples: ["{'loss': 0.4955, 'epoch': 14.36}"]
+    rejects: ["{'loss': 0.4955, 'epoch': 14.96}"]
   - means: step
     pattern: '(?i)^\{[''"]loss[''"]: |epoch\W{0,3}(?P<epoch>\d+)\b.{0,80}?loss\w*\W{1,4}\d'
     unless: '%\|'

@@ -81,7 +81,7 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
         yield from operation_findings(timeouts, states if moves == "stuck" else {})
         yield from graph_findings(waits, ranks.size)
         yield from signs_of_life(waits, failures, progress.endings, ranks)
-        yield from stack_findings(tree, blockers, moves, ranks)
+        yield from stack_findings(tree, waits, blockers, moves, ranks)
         yield shown(Fact.RANKS_SILENT, [wait.line for wait in timeouts.values()][: bool(silent)])
         yield stated(Fact.TIMED_OUT, None if log.clipped else False)
 

@@ -52,7 +52,7 @@ def measured_findings(inputs: Inputs, tree: ProcessTree) -> Iterator[Finding]:
 
 
 def stack_findings(
-    tree: ProcessTree, blockers: list[Process], motion: Motion, ranks: RankMap
+    tree: ProcessTree, waits: Waits, blockers: list[Process], motion: Motion, ranks: RankMap
 ) -> Iterator[Finding]:
     yield shown(Fact.DUMPED, (process.dump.at for process in tree.processes if process.dump.pid))
     yield stated(Fact.DUMPED, False)
@@ -72,7 +72,7 @@ def stack_findings(
     yield shown(Fact.SUSPECT_MOVING, (process.line for process in blockers if process.moved))
     yield shown(Fact.SUSPECT_COUNTING, (process.line for process in blockers if process.counted))
     if motion == "stuck":
-        yield from _stuck(tree, blockers)
+        yield from _stuck(tree, waits, blockers)
     joining = [process for process in tree.ranks if process.main.activity.has("joins")]
     if len(joining) == len(tree.ranks) and max(len(joining), len(ranks.seen)) < ranks.size:
         yield shown(Fact.RANKS_MISSING_AT_RENDEZVOUS, (process.line for process in joining[:1]))
@@ -82,10 +82,10 @@ def stack_findings(
         yield from _locks(process)
 
 
-def _stuck(tree: ProcessTree, blockers: list[Process]) -> Iterator[Finding]:
+def _stuck(tree: ProcessTree, waits: Waits, blockers: list[Process]) -> Iterator[Finding]:
     stopped = (p for p in blockers + tree.live if not p.raised and _is_snapshot(p))
     yield shown(Fact.PROCESS_BLOCKED, (process.line for process in stopped))
-    if any(process.waits_for_peers for process in tree.live):
+    if waits.outcome == "elsewhere" or any(process.waits_for_peers for process in tree.live):
         working = [p for p in blockers if p.role == "rank" and not p.waits_for_peers]
         yield shown(Fact.SUSPECT_OUTSIDE_COLLECTIVES, (p.line for p in working if not p.raised))
         yield shown(Fact.RANK_RAISED, (p.raised for p in tree.live if p.raised))

@@ -128,6 +128,8 @@ def _phase(log: Log, endings: list[list[Line]]) -> tuple[str, Line | None]:
 def _mid_epoch(progress: Progress) -> Iterator[Finding]:
     """Steps are logged at intervals, so the job may have got up to one interval further."""
     steps = progress.steps
+    recent = (mark for mark in steps[-3:] if progress.phase == "training")
+    yield shown(Fact.STOPPED_MID_EPOCH, (mark.line for mark in recent if "midway" in mark.fields))
     if len(steps) < 2 or progress.phase != "training" or "epoch" not in steps[-1].fields:
         return
     own = [mark for mark in steps[-RECENT_STEPS:] if mark.line.origin == steps[-1].line.origin]
