@@ -128,7 +128,7 @@ def shareable(text: str) -> str:
         text = "".join(map(_visible, without_escapes(text)))
     lower = " " + text.lower().replace("tokens", "")  # most logs count them; none is a secret
     for words, pattern in _SECRETS:
-        if any(word in lower for word in words):
+        if any(map(lower.__contains__, words)):
             text = re.sub(pattern, _masked, text)
     return re.sub(_LONG_WORD, lambda word: MASK if _is_random(word[0]) else word[0], text)
 

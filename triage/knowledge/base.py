@@ -18,6 +18,7 @@ from triage.knowledge.terms import BIAS, Wording
 from triage.knowledge.vocabulary import Vocabulary, vocabulary
 
 MOST_SEARCH_WORDS = 40
+_CASES = "select id, title, source, causes, resolution from cases"
 
 
 class Hit(NamedTuple):
@@ -77,11 +78,11 @@ class KnowledgeBase:
 
     @cached_property
     def cases(self) -> dict[str, Case]:
-        rows = self._db.execute("select id, title, source, causes, resolution from cases")
-        return {
-            name: Case(name, title, source, tuple(json.loads(causes)), resolution)
-            for name, title, source, causes, resolution in rows
-        }
+        return {row[0]: _case(*row) for row in self._db.execute(_CASES)}
+
+    def case(self, name: str) -> Case:
+        """One of `cases`, without the time that loading them all takes."""
+        return _case(*self._db.execute(f"{_CASES} where id = ?", (name,)).fetchone())
 
     def entry(self, entry_id: str) -> Symptom | Cause | Fix:
         found = self.symptoms.get(entry_id) or self.causes.get(entry_id) or self.fixes.get(entry_id)
@@ -150,6 +151,10 @@ class KnowledgeBase:
         parsed = json.loads(f"[{','.join(f'[{row[2]},{row[3]}]' for row in found)}]")
         for (entry_id, file, *_, private), (data, literals) in zip(found, parsed, strict=True):
             yield entry_id, data, _maker(file, literals, bool(private))
+
+
+def _case(name: str, title: str, source: str, causes: str, resolution: str) -> Case:
+    return Case(name, title, source, tuple(json.loads(causes)), resolution)
 
 
 def suggestion(wrong: str, known: list[str]) -> str:

@@ -87,9 +87,7 @@ def similar_reports(
         (n for n in resemblance if resemblance[n] >= SIMILAR_ENOUGH), key=resemblance.__getitem__
     )
     cases = {
-        case.source: case
-        for case in (base.cases[name] for name in reversed(close))
-        if leading & set(case.causes)
+        case.source: case for case in map(base.case, reversed(close)) if leading & set(case.causes)
     }
     return tuple(
         SimilarReport(case.title, case.source, case.causes, case.resolution)

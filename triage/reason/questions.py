@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+from operator import mul
 from types import MappingProxyType
 
 from triage.knowledge.entries import EFFORTS, Question
@@ -81,10 +83,9 @@ def _split(joint: list[list[float]], table: list[dict[str, float]]) -> list[list
 
 def _doubt(joint: list[list[float]]) -> float:
     """The entropy of the cause that is expected to remain once the answers are known."""
-    totals = map(sum, joint)
-    return -sum(
-        mass * math.log(mass / total)
-        for row, total in zip(joint, totals, strict=True)
-        for mass in row
-        if mass
-    )
+    return _sum_x_log_x(map(sum, joint)) - _sum_x_log_x(chain.from_iterable(joint))
+
+
+def _sum_x_log_x(masses: Iterable[float]) -> float:
+    positive = list(filter(None, masses))
+    return math.fsum(map(mul, positive, map(math.log, positive)))
