@@ -31,7 +31,7 @@ activities:
   network: {says: waiting on the network, generic: true}
   file-io: {says: in file I/O, generic: true, kernel_waits: [storage]}
   printing: {says: writing its output, generic: true, kernel_waits: [output]}
-  sleep: {says: sleeping, generic: true, traits: [polls], kernel_waits: [sleep]}
+  sleep: {says: sleeping, generic: true, traits: [polls, sleeps], kernel_waits: [sleep]}
   thread-pool: {says: in a native thread pool, generic: true, traits: [inherited-hang]}
   # Where no frame says more.
   computing: {says: computing, generic: true, traits: [step-work]}

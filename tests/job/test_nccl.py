@@ -122,3 +122,19 @@ def test_after_a_timeout_the_dumps_are_already_there(version, place):
 
 def test_a_rank_that_an_abort_released_is_not_placed_by_its_traceback():
     assert "odd-rank-is-not-rank-zero" in seen(diagnose(recording("g01-traces")))
+
+
+def test_a_rank_on_a_cpu_is_not_sleeping():
+    scoring = dump(10, "clock_nanosleep (libc.so.6)", "score (eval.py:8)", state="active")
+    report = diagnose(text=2 * (scoring + dump(11, *BARRIER)))
+    assert report.summary.startswith("Rank 0 is computing.")
+
+
+def test_a_compiler_that_moves_inside_one_call_has_moved():
+    assert "Nothing moved between the dumps." not in diagnose(recording("g35-bundle")).notes
+
+
+def test_of_two_ranks_the_one_that_runs_in_main_may_be_the_one_that_waits():
+    pair = dump(10, "main (train.py:30)", state="active") + dump(11, *BARRIER, state="active")
+    report = diagnose(text=2 * pair)
+    assert (report.verdict, report.suspect_ranks) == ("uncertain", ())

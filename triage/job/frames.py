@@ -129,7 +129,8 @@ class FrameReader:
             a.name for a in self._vocabulary.activities.values() if kernel_wait in a.kernel_waits
         ]
         name, depth = self._activity([in_kernel, *meanings[: own[0] + 1 if own else live]])
-        if not name:
+        if not name or (thread.active and self._vocabulary.activities[name].has("sleeps")):
+            depth = 0
             name = (
                 "computing" if thread.active else "own-code" if own[:1] == [0] else "library-call"
             )

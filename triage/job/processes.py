@@ -63,11 +63,17 @@ class Process:
 
     @property
     def running(self) -> bool:
-        return any(stack.thread.active for stack in self.rounds) or self.moved
+        return not self.stopped and (any(s.thread.active for s in self.rounds) or self.moved)
 
     @property
     def moved(self) -> bool:
         return len({stack.place for stack in self.rounds}) > 1
+
+    @property
+    def worked(self) -> bool:
+        """Whether it ran and any frame changed between the dumps, a library's included."""
+        stacks = {tuple(frame[:3] for frame in stack.frames) for stack in self.rounds}
+        return self.moved or (self.running and len(stacks) > 1)
 
     @property
     def counted(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from triage.job.frames import FrameReader, bare_name, file_name
+from triage.job.frames import FrameReader, StackTrace, bare_name, file_name
 from triage.job.log import Log
 from triage.job.processes import Process, Role
 from triage.job.rank_map import RankMap
@@ -242,6 +242,8 @@ def _with_gpu_waits(processes: list[Process], reader: FrameReader) -> list[Proce
         for main in (process.main for process in ranks)
     )
 
+    pair = len(ranks) == 2 and not on_cpu  # where no crowd can show it
+
     def reread(process: Process) -> Process:
         main = process.main
         unexplained = main.activity.generic and not (main.activity_frame or main.has("in-dataset"))
@@ -249,7 +251,7 @@ def _with_gpu_waits(processes: list[Process], reader: FrameReader) -> list[Proce
             return process
         if crowds[main.place] > 1 and not on_cpu:
             name = "device-wait"
-        elif main.in_step and main.thread.active:
+        elif main.thread.active and (main.in_step or (pair and _on_own_loop_line(main))):
             name = "may-spin"
         else:
             return process
@@ -257,3 +259,7 @@ def _with_gpu_waits(processes: list[Process], reader: FrameReader) -> list[Proce
 
     dumped = set(ranks)
     return [reread(process) if process in dumped else process for process in processes]
+
+
+def _on_own_loop_line(stack: StackTrace) -> bool:
+    return stack.frames[:1] == [stack.tag("may-hold-loop")]

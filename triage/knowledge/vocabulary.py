@@ -20,6 +20,7 @@ Trait = Literal[
     "blocked",
     "inherited-hang",
     "polls",
+    "sleeps",
     "idles",
     "traces-steps",
     "pairwise",

@@ -22,6 +22,8 @@ def motion(
         return "moving"
     if any(each.stuck for each in observations):
         return "stuck"
+    if any(process.stopped for process in leaders):
+        return "stuck"
     if not leaders:
         return "stuck" if tree.processes else "unclear"
     workers = tree.with_role("worker")
@@ -34,7 +36,9 @@ def motion(
     absent = [process for process in leaders if not process.waits_for_peers]
     ends = list({end: None for process in absent for end in _ends(process, tree)})
     twice = all(len(process.rounds) > 1 for process in leaders)
-    if _where_healthy_jobs_are(ends + waiting, mid_epoch, twice):
+    # Ranks that spin for one straggler are waiting, not working.
+    held_up = len(absent) == 1 and sum(p.main.activity.has("on-device") for p in waiting) >= CROWD
+    if not held_up and _where_healthy_jobs_are(ends + waiting, mid_epoch, twice):
         return "unclear"
     if twice:
         return "stuck"
@@ -122,7 +126,7 @@ def _one_dump_decides(
 
 
 def _at_rest(process: Process, tree: ProcessTree) -> bool:
-    if process.stopped or process.main.activity.at_rest:
+    if process.main.activity.at_rest:
         return True
     if process.main.activity.has("waits-for-loader"):
         return bool(tree.children(process))  # its workers are all idle, so no batch is coming

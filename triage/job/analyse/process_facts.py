@@ -67,12 +67,19 @@ def stack_findings(
         for name, frame in process.main.tags.items():
             if process in blocking or name.startswith("forked"):
                 yield Finding(name, True, (frame.at,))
-    if any(len(p.rounds) > 1 for p in live) and not any(p.moved or p.counted for p in live):
+    if any(len(p.rounds) > 1 for p in live) and not any(p.worked or p.counted for p in live):
         yield shown(Fact.STACKS_STILL, (process.line for process in blockers + live))
-    yield shown(Fact.SUSPECT_MOVING, (process.line for process in blockers if process.moved))
+    yield shown(Fact.SUSPECT_MOVING, (process.line for process in blockers if process.worked))
     yield shown(Fact.SUSPECT_COUNTING, (process.line for process in blockers if process.counted))
     if motion == "stuck":
         yield from _stuck(tree, waits, blockers)
+    for process in tree.ranks:
+        # Autograd's thread has no Python caller, and runs on the main thread's behalf.
+        others = [
+            t for t in process.threads[1:] if t.activity.needs_peers and t.has("thread-entry")
+        ]
+        if others and process.waits_for_peers:
+            yield shown(Fact.THREADS_SHARE_COLLECTIVES, [others[0].frames[0].at, process.line])
     joining = [process for process in tree.ranks if process.main.activity.has("joins")]
     if len(joining) == len(tree.ranks) and max(len(joining), len(ranks.seen)) < ranks.size:
         yield shown(Fact.RANKS_MISSING_AT_RENDEZVOUS, (process.line for process in joining[:1]))
@@ -90,13 +97,6 @@ def _stuck(tree: ProcessTree, waits: Waits, blockers: list[Process]) -> Iterator
         yield shown(Fact.SUSPECT_OUTSIDE_COLLECTIVES, (p.line for p in working if not p.raised))
         yield shown(Fact.RANK_RAISED, (p.raised for p in tree.live if p.raised))
         yield shown(Fact.SUSPECT_BUSY, (p.line for p in working if p.running))
-    for process in tree.ranks:
-        # Autograd's thread has no Python caller, and runs on the main thread's behalf.
-        others = [
-            t for t in process.threads[1:] if t.activity.needs_peers and t.has("thread-entry")
-        ]
-        if others and process.waits_for_peers:
-            yield shown(Fact.THREADS_SHARE_COLLECTIVES, [others[0].frames[0].at, process.line])
 
 
 def _is_snapshot(process: Process) -> bool:
