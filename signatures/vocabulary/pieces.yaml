@@ -225,6 +225,8 @@ pieces:
     - 'Aborted|Terminated|Killed$|\$ $'
   step-word: 'step|iter|iters|iteration|batch|update|it'
   step-metric: 'loss|\blr\b|reward|elapsed|ppl|nll|\bacc|[a-z][ =:]{1,2}\d+\.\d{2}'
+  work-operation: 'OpType=(?P<operation>\w+)(?=[,) ])(?:, NumelIn=(?P<size>\d+)(?=[,) ]))?'
+  fingerprint: 'CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?=[,)])(?&fingerprint-shape)?'
   work-sequence: 'SeqNum=(?P<sequence>\d+), '
   fingerprint-sequence: 'SequenceNumber=(?P<sequence>\d+),? ?'
   fingerprint-shape: ', TensorShape=(?P<shape>\[[\d, ]*\])'

@@ -122,7 +122,7 @@ frames:
 
 lines:
   - means: timeout
-    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?&work-sequence)?(?:\.\.\., )?(?:OpType=(?P<operation>\w+)(?=[,) ])(?:, NumelIn=(?P<size>\d+)(?=[,) ]))?(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\))?)?)?'
+    pattern: 'Watchdog caught collective operation timeout(?:: ?WorkNCCL\((?&work-sequence)?(?:\.\.\., )?(?:(?&work-operation)(?:.{0,200}?Timeout\(ms\)=(?P<limit_ms>\d+)\))?)?)?'
     examples:
       - '[Rank 7] Watchdog caught collective operation timeout: WorkNCCL(OpType=ALLREDUCE, Timeout(ms)=1800000) ran for 1800337 milliseconds before timing out.'
   - means: timeout
@@ -171,10 +171,10 @@ lines:
     pattern: '^missing ranks: \{(?P<ranks>[\d, ]+)\}'
     examples: ['missing ranks: {3, 5}']
   - means: mismatch-own
-    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?=[,)])(?&fingerprint-shape)?'
+    pattern: 'mismatch between collectives on ranks\. Rank (?P<rank>\d+) is running (?:inconsistent )?collective: (?&fingerprint)'
     examples: ['Detected mismatch between collectives on ranks. Rank 1 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=ALLREDUCE, TensorShape=[10]']
   - means: mismatch-peer
-    pattern: ', but Rank (?P<rank>\d+) is running collective: CollectiveFingerPrint\((?&fingerprint-sequence)?OpType=(?P<operation>\w+)(?=[,)])(?&fingerprint-shape)?'
+    pattern: ', but Rank (?P<rank>\d+) is running collective: (?&fingerprint)'
     examples: ['), but Rank 0 is running collective: CollectiveFingerPrint(SequenceNumber=3, OpType=BARRIER)']
 
   # Asked of an operation's name, in capitals without underscores, and its size in elements.
