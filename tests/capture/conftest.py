@@ -15,11 +15,13 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def start(project, monkeypatch):
+def start(project, monkeypatch, tmp_path_factory):
     """Starts commands in the project. Whatever the test started ends with it, orphans too."""
     mark = uuid.uuid4().hex
     monkeypatch.setenv("CAPTURE_TEST", mark)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    # A watcher that is killed cannot remove its files.
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
     started = []
 
     def start(command, **options):

@@ -24,6 +24,7 @@ HEALTHY = {
     "asyncio": "async def serve():\n"
     "    while True: await asyncio.sleep(0.05)\nasyncio.run(serve())",
     "top-level-loop": "for n in itertools.count(): time.sleep(0.1)",
+    "loop-over-names": "for name in map(str, itertools.count()): time.sleep(0.1)",
     "counter-in-object": "class Trainer:\n    step = 0\n"
     "    def advance(self): self.step += 1; time.sleep(0.1)\n"
     "trainer = Trainer()\nwhile True: trainer.advance()",
@@ -39,7 +40,8 @@ HEALTHY = {
     "threading.Thread(target=feed).start()\ntotal = 0\nwhile True: total += len(b.recv(9))",
 }
 IN_DOUBT = {
-    "names-not-numbers": "for name in map(str, itertools.count()): time.sleep(0.1)",
+    "variable-changes": "while True: batch = os.urandom(9); time.sleep(0.1)",
+    "timed-loop": "end = time.time() + 600\nwhile time.time() < end: time.sleep(0.05)",
     "one-long-kernel": "exec(compile('def synchronize(): time.sleep(600)',"
     "'torch/cuda/__init__.py', 'exec'))\n"
     "synchronize()",

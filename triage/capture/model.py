@@ -40,10 +40,12 @@ class Variables(NamedTuple):
     """What one thread's variables said at one moment."""
 
     thread: int | None
-    counters: dict[tuple[str, str], int]  # those that count work, by function and name
+    # Those that step through work, by function and name: an integer, or a hash of anything else.
+    counters: dict[tuple[str, str], int | str]
     state: int | None  # a hash of all those in the user's code, from the hook
     unseen: bool  # it is in a loop whose variables could not be read
     polling: bool  # its innermost loop polls or retries
+    timed: bool  # that loop runs for a set time instead
     daemon: bool
     monitor: bool  # it is named like a heartbeat
 

@@ -106,6 +106,8 @@ def _why_it_may_wake(member: Member, roles: Roles, activity: str) -> str:
         return "keeps waking up, and its stack cannot be read"
     if means("takes-in-data", activity):
         return "keeps waking up, and may be getting data"
+    if any(threads[0].timed for threads in member.variables):
+        return "keeps waking up, in a loop that runs for a set time"
     if not member.asked and all(threads[0].unseen for threads in member.variables):
         return "keeps waking up, in a loop whose variables cannot be read"
     return ""

@@ -67,6 +67,7 @@ def counters(member: Member, roles: Roles) -> dict[str, Record]:
                 if counts(thread, is_main, name):
                     key = f"{member.pid} {0 if is_main else thread.thread} {function} {name}"
                     first = _record("counters", pid=member.pid, name=name, first=value)
+                    first["through"] = "numbers" if isinstance(value, int) else "items"
                     found.setdefault(key, first)["last"] = value
     return found
 

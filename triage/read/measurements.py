@@ -88,6 +88,11 @@ WORDINGS = (
     _progress("steps", "the ranks here took steps during the capture, and the log advanced"),
     _progress("log", "the log advanced during the capture: {line}"),
     _progress("file", "{process} added {bytes} bytes to {path} during the capture"),
+    Wording(
+        "progress",
+        "{process} went on to another {name} in its loop during the capture",
+        {"value": "counters", "through": "items"},
+    ),
     _progress("counters", "{process} counted on during the capture: {name} from {first} to {last}"),
     _progress("collectives", "every rank launched more collectives during the capture"),
     _progress("event-loop", "{process} kept running its event loop's tasks during the capture"),

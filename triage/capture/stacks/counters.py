@@ -25,6 +25,11 @@ def only_waits(loop: Loop) -> bool:
     return _retries(loop) or _polls(loop, set(_stepped(loop)))
 
 
+def ends_by_the_clock(loop: Loop) -> bool:
+    timed = isinstance(loop, ast.While) and means("reads-clock", ast.unparse(loop.test))
+    return timed and not only_waits(loop)
+
+
 def mentioned(loops: Sequence[Loop]) -> set[str]:
     return {node.id for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Name)}
 

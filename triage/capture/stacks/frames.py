@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from importlib.util import decode_source
 from typing import NamedTuple
 
 from triage.capture.model import Member, Variables
-from triage.capture.stacks.counters import mentioned, only_waits, work_counters
+from triage.capture.stacks.counters import ends_by_the_clock, mentioned, only_waits, work_counters
 from triage.capture.stacks.source import Source
 from triage.capture.tools import within
 from triage.capture.vocabulary import means
@@ -54,7 +55,8 @@ class FrameMaker:
         return Thread(frames, shareable(raw.name), raw.id, raw.active, raw.holds_gil)
 
     def variables(self, member: Member, raw: RawThread) -> Variables:
-        counters, hashes, unseen, around = {}, [], False, []
+        counters: dict[tuple[str, str], int | str] = {}
+        hashes, unseen, around = [], False, []
         frames = _of_the_job(raw.frames)
         for frame in frames:
             function = frame.function.rpartition(".")[2]
@@ -63,6 +65,8 @@ class FrameMaker:
             around += loops
             counted = work_counters(loops)
             unseen |= function == "<module>" and bool(loops) and not frame.hashes
+            for name in counted & frame.hashes.keys() - frame.integers.keys():
+                counters[function, name] = f"{zlib.crc32(str(frame.hashes[name]).encode()):x}"
             for name, value in self._integers(member, frame).items():
                 if name in counted or (not loops and means("counts-work", name)):
                     counters[function, name] = value
@@ -72,8 +76,9 @@ class FrameMaker:
         own = [frame.function for frame in frames if not _LIBRARY.search(frame.path)]
         monitor = any(means("monitor", name) for name in (raw.name, *own[-1:]))
         polling = any(map(only_waits, around[:1]))
+        timed = any(map(ends_by_the_clock, around[:1]))
         state = hash(tuple(hashes)) if any(frame.hashes for frame in frames) else None
-        return Variables(raw.id, counters, state, unseen, polling, raw.daemon, monitor)
+        return Variables(raw.id, counters, state, unseen, polling, timed, raw.daemon, monitor)
 
     def _frame(self, member: Member, raw: RawFrame) -> Frame:
         file = self._short_name(member, raw.path)
