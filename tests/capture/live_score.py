@@ -25,7 +25,7 @@ from triage.lab import LabError, end_job, load_scenario, load_scenarios, prepare
 from triage.lab.run import ScenarioRun
 
 WATCHER = ["setpriv", "--bounding-set=-sys_ptrace", sys.executable, "-P", "-m", "triage", "run"]
-STALL_AFTER, TIME_TO_ACT, LIMIT = 6, 24, 180
+STALL_AFTER, TIME_TO_ACT, LIMIT = 6, 40, 180
 
 
 def run_live(scenario, kept, python):

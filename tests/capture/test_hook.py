@@ -264,3 +264,10 @@ def test_with_ptrace_denied_the_jobs_own_log_is_still_found(project, start):
     process, _ = watched(project, start, command, "--kill", "--stall-after=2", denied=True)
     assert process.wait(60) == 75
     assert "step 7/100" in text_in(last_bundle(project), "own.txt.log")
+
+
+def test_it_soon_says_if_a_script_has_dropped_the_hook(project, start):
+    command = ["env", f"PYTHONPATH={project}/site", sys.executable, "-c", "input()"]
+    options = {"denied": True, "stdin": subprocess.PIPE}
+    _, errors = watched(project, start, command, "--stall-after=1h", **options)
+    until(lambda: "a script replaces PYTHONPATH, and py-spy is denied ptrace" in errors())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 
@@ -11,6 +12,7 @@ from triage.capture.tools import Tools
 from triage.capture.vocabulary import means
 from triage.capture.watch.job import WatchedJob
 
+START_SECONDS = 1.5  # a Python that is younger may be about to register
 _IGNORES_PYTHONPATH = re.compile(r"(?:\S*/)?python[\d.]*(?: -\w+)*? -[bBdOPqsuv]*[IES]")
 
 
@@ -30,14 +32,19 @@ def why_no_stacks(command: Sequence[str], job: WatchedJob, hook: bool, python_pi
     return ""
 
 
-def why_none_so_far(job: WatchedJob) -> str:
-    """What the running processes show."""
+def why_none_so_far(job: WatchedJob) -> str | None:
+    """What the running processes show; None until one of them has run Python for a while."""
     from triage.capture.system.processes import describe, tree
 
-    pythons = [member for member in map(describe, tree(job.roots())) if member and member.python]
+    members = filter(None, map(describe, tree(job.roots())))
+    pythons = [
+        m for m in members if m.python and (m.hook or time.time() - m.started > START_SECONDS)
+    ]
     if not pythons or any(member.hook for member in pythons):
-        return ""
-    reason = "the job does not run the hook, as when a script replaces PYTHONPATH"
+        return "" if pythons else None
+    reason = "the job does not run the hook" + ", as when a script replaces PYTHONPATH" * bool(
+        job.hook_folder
+    )
     return _unless_py_spy_works(reason, pythons[0].pid)
 
 

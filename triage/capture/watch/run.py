@@ -25,7 +25,7 @@ from triage.read.measurements import Record, words_of
 from triage.safe_text import shareable
 
 OUTPUT_LOST, KILLED, NOT_EXECUTABLE, NOT_FOUND = 74, 75, 126, 127
-SECOND_CHECK_SECONDS = 15  # by then a script has usually started its Python
+CHECK_SECONDS = (2, 4, 8, 15, 30, 60, 120)  # from the start, until the job runs Python
 _WANTED_ENDINGS = (-signal.SIGINT, 128 + signal.SIGINT, -signal.SIGPIPE)
 
 
@@ -98,18 +98,20 @@ class Watch:
             self.reporter.report(bundle, stalled=False)
 
     def _watch(self, command: Sequence[str], python_pid: int) -> None:
-        second_check = float("inf")
+        checks: list[float] = []
         with self._harmless():
             reason = readiness.why_no_stacks(command, self._job, self._settings.hook, python_pid)
             self._warn_of_no_stacks(reason)
             if not reason:
-                second_check = time.monotonic() + SECOND_CHECK_SECONDS
+                checks = [time.monotonic() + seconds for seconds in CHECK_SECONDS]
         self._ready.set()
         while not self._over.wait(min(1, self._settings.limits.stall_after / 10)):
             with self._harmless():
-                if time.monotonic() > second_check:
-                    second_check = float("inf")
-                    self._warn_of_no_stacks(readiness.why_none_so_far(self._job))
+                if checks and time.monotonic() > checks[0]:
+                    del checks[0]
+                    if (found := readiness.why_none_so_far(self._job)) is not None:
+                        checks.clear()
+                        self._warn_of_no_stacks(found)
                 if stall := self._finder.check():
                     with self._acting:
                         if not self._over.is_set():
