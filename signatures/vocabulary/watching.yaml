@@ -32,6 +32,15 @@ lines:
     pattern: '(?:%\||[━█#=]{3}).{0,300}\b\d+/\d+\b'
     examples: [' 21%|##   | 21/100']
 
+  # A trial that says this, and exits with 0, has not worked.
+  - means: skips-work
+    pattern:
+      - '(?i)\bnothing (?:left )?to (?:do|train|run)|\bskip(?:ping|ped)? (?:the |all )?(?:training|run|job|work)\b|\btraining (?:is |was )?skipped'
+      - '(?i)(?<![\w.,])(?:0|no) (?:training )?(?:samples|examples|batches|steps|data)\b(?! (?:skipped|dropped|failed|left))|\bdataset is empty'
+      - '(?i)\b(?:training|run|job) (?:is |has |was )?already (?:finished|complete|done)'
+    examples: ['No samples found, nothing to do', 'trained on 0 batches', 'Training is already complete']
+    rejects: ['10 samples', '0 batches skipped']
+
   # Names of programs.
   - means: remote-client  # its work is done where it cannot be seen
     pattern: '^(?:srun|ssh|pdsh|docker|podman|kubectl)$'

@@ -74,7 +74,8 @@ class Bundle:
         self.unreachable += other.unreachable
         self.notes += [note for note in other.notes if note not in self.notes]
 
-    def packed(self) -> bytes:
+    def unpacked(self) -> dict[str, bytes]:
+        """Every file, by its path."""
         manifest = {
             "format": layout.FORMAT,
             "written_by": f"triage {__version__}",
@@ -83,10 +84,12 @@ class Bundle:
             "unreachable": self.unreachable,
             "notes": self.notes,
         }
-        files = {layout.MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n", **self.files}
+        return {layout.MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n", **self.files}
+
+    def packed(self) -> bytes:
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w:gz", format=tarfile.GNU_FORMAT) as archive:
-            for path, data in files.items():
+            for path, data in self.unpacked().items():
                 entry = tarfile.TarInfo(f"{layout.ROOT}/{path}")
                 entry.size, entry.mtime = len(data), int(time.time())
                 archive.addfile(entry, io.BytesIO(data))

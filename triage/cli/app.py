@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from triage.api import load_knowledge
-from triage.cli import capture, kb, site
+from triage.cli import capture, experiment, kb, site
 from triage.cli.ask import keyboard, parse_answers
 from triage.cli.bot import bot
 from triage.cli.options import AsJson, Signatures, Verbose
@@ -32,6 +32,8 @@ Examples:
   kubectl logs POD | triage -       standard input
   triage capture                    dump a job that is hanging now
   triage run -- torchrun train.py   watch a job, and diagnose it if it stalls
+  triage try -- python train.py     rerun it under one fix after another
+  triage doctor                     test this machine, not the code
   triage search "unexpected pos"    look up words or an error line
   triage explain uneven-batches     read one entry
 
@@ -152,6 +154,8 @@ def search(
 app.command()(capture.capture)
 app.command(context_settings=capture.RUN_SETTINGS)(capture.run)
 app.command()(capture.hook)
+app.command("try", context_settings=capture.RUN_SETTINGS)(experiment.try_)
+app.command()(experiment.doctor)
 app.command()(bot)
 app.add_typer(kb.app, name="kb")
 app.add_typer(site.app, name="site")

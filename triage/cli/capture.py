@@ -37,7 +37,7 @@ _FORMS = {
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
-def _seconds(text: str) -> float:
+def seconds_of(text: str) -> float:
     found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?)([smh]?)", text)
     if not found or not float(found[1]):
         raise typer.BadParameter(f"{shareable(text)!r} is not a time such as 90, 90s, 5m or 1h")
@@ -78,7 +78,7 @@ def capture(
     verbose: Verbose = False,
 ) -> None:
     """Dump a job that is hanging now, save a bundle, and diagnose it."""
-    apart, seconds = _seconds(interval), _seconds(node_timeout)
+    apart, seconds = seconds_of(interval), seconds_of(node_timeout)
     given = {"a process id": pid, "--slurm": slurm, "--hosts": hosts}
     if len(targets := [name for name, value in given.items() if value is not None]) > 1:
         raise TriageError(f"give {targets[0]} or {targets[1]}, not both")
@@ -86,7 +86,7 @@ def capture(
         raise TriageError("--via needs --hosts")
     if output == "-" and sys.stdout.isatty():
         raise TriageError("a bundle is not text: with `-o -`, send the output to a file or a pipe")
-    _require_linux()
+    require_linux()
     require_extra("capture", "psutil")
 
     from triage.capture.bundle import host_name
@@ -156,7 +156,7 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Run a job, and diagnose it if its output stops or only repeats, or if it fails."""
-    _require_linux()
+    require_linux()
 
     from triage.capture.system.logs import OUR_PREFIX
     from triage.capture.watch import run as watch
@@ -173,7 +173,9 @@ def run(
         return rendered(report, _FORMS.get(path.suffix.lower(), "text"), verbose, Screen())
 
     # Mistakes are told now, not when the job stalls.
-    limits = Limits(_seconds(stall_after), _seconds(startup) if startup else 0, _pattern(progress))
+    limits = Limits(
+        seconds_of(stall_after), seconds_of(startup) if startup else 0, checked_pattern(progress)
+    )
     if signatures:
         load_knowledge(signatures)
     for folder in filter(None, (output, report and report.parent)):
@@ -187,7 +189,7 @@ def run(
         raise TriageError(f"{report}: cannot be written as a file")
     settings = Settings(
         limits,
-        _seconds(interval),
+        seconds_of(interval),
         kill,
         not no_hook,
         output,
@@ -210,7 +212,7 @@ def hook() -> None:
     print(python_path(os.environ))
 
 
-def _pattern(text: str | None) -> str | None:
+def checked_pattern(text: str | None) -> str | None:
     try:
         re.compile(text or "")
     except re.error as error:
@@ -249,7 +251,7 @@ def _store(bundle: bytes, place: str, label: str) -> str:
     return saved.path.name
 
 
-def _require_linux() -> None:
+def require_linux() -> None:
     if sys.platform != "linux":
         raise TriageError("this command needs Linux; here, pass `py-spy dump` output to triage")
 

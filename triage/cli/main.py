@@ -10,7 +10,19 @@ import sys
 from triage.errors import TriageError
 from triage.safe_text import shareable
 
-COMMANDS = ("diagnose", "explain", "search", "kb", "bot", "site", "capture", "run", "hook")
+COMMANDS = (
+    "diagnose",
+    "explain",
+    "search",
+    "kb",
+    "bot",
+    "site",
+    "capture",
+    "run",
+    "hook",
+    "try",
+    "doctor",
+)
 QUICK_FLAGS = ("--json", "-v", "--verbose")
 USAGE_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

@@ -28,7 +28,9 @@ def next_steps(
 ) -> tuple[str, ...]:
     """`at_hand` are checks that fetch evidence without another run."""
     steps = [f"{check.title}: `triage explain {check.id}`."] if check else []
-    steps += [f"{fix.title}: `{fix.command}`. {versions}".strip() for fix, versions in at_hand]
+    for fix, versions in at_hand:
+        step = f"{fix.title}: `{fix.command}`. {versions}".strip()
+        steps = [step, *steps[1:]] if check and check.id == fix.id else [*steps, step]
     if job.facts.holds(Fact.CAPTURED):
         return tuple(steps)
     loading = any(process.main.activity.has("waits-for-loader") for process in job.blockers)

@@ -106,7 +106,7 @@ def _with_causes(
         silent_ranks=job.silent,
         causes=causes,
         check=check,
-        next_steps=next_steps(job, check, advise.evidence_at_hand(job, matcher, base), sure),
+        next_steps=next_steps(job, check, advise.evidence_at_hand(job, matcher, base, sure), sure),
         notes=notes(job),
         questions=() if sure else _questions(evidence, judgement, base),
     )

@@ -75,6 +75,7 @@ ASKED_NOT_SEARCHED = (
     "tells-of-wait",
     "tells-of-failure",
     "counting-bar",
+    "skips-work",
     "remote-client",
     "shell",
     "waits-for-threads",

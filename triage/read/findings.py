@@ -6,7 +6,7 @@ FINDINGS = {
     "collective-stalled": "the built-in test stalled on {ranks} ranks, over {backend}",
     "collective-failed": "the built-in test failed on {ranks} ranks, over {backend}",
     "collective-wrong": "the built-in test gave wrong values on {ranks} ranks, over {backend}",
-    "one-gpu-fails": "GPU {gpu} fails with each partner, and the others work together",
+    "one-gpu-fails": "the test fails whenever GPU {gpu} takes part, and works without it",
     "some-pairs-fail": "these pairs of GPUs fail, and others work: {pairs}",
     # Between nodes.
     "master-unreachable": "{host} cannot reach the master at {address}: {reason}",

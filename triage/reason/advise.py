@@ -68,13 +68,15 @@ def best_check(
     return Check(fix.id, fix.title, _command(fix, job), outcomes)
 
 
-def evidence_at_hand(job: Job, matcher: Matcher, base: KnowledgeBase) -> list[tuple[Remedy, str]]:
+def evidence_at_hand(
+    job: Job, matcher: Matcher, base: KnowledgeBase, sure: bool
+) -> list[tuple[Remedy, str]]:
     """The checks that fetch evidence, each with its note on versions if the job's is unknown."""
     known = bool(job.facts.value(Fact.PYTORCH_VERSION))
     return [
         (remedy(fix, base, _command(fix, job)), "" if known else fix.versions)
         for fix in base.fixes.values()
-        if fix.collects and fix.only_if and _applies(fix, matcher)
+        if fix.collects and fix.only_if and not (sure and fix.outcomes) and _applies(fix, matcher)
     ]
 
 

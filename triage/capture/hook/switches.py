@@ -134,7 +134,7 @@ class Switches:
             self.note_line("cv2-first")
         if "no-opencv-threads" in self.on:
             module.setNumThreads(0)
-            edits = {"no-opencv-threads": no_opencv_threads}
+            edits: dict[str, Edit] = {"no-opencv-threads": no_opencv_threads}
             self.wrap(module, "setNumThreads", edits, ("nthreads",))
 
     def import_opencv(self) -> None:

@@ -38,7 +38,7 @@ class WatchedJob:
         command: Sequence[str],
         limits: Limits,
         *,
-        variables: Mapping[str, str] = {},
+        variables: Mapping[str, str | None] = {},
         hook: bool = True,
         switches: Sequence[str] = (),
         output: tuple[int, int] = (STDOUT, STDERR),
@@ -48,7 +48,8 @@ class WatchedJob:
         self.started = time.time()
         self.transcript = Transcript(limits)
         self.relay = Relay(self.transcript.add, *output)
-        self.environment = _own_environment() | dict(variables)
+        wanted = {**_own_environment(), **variables}  # None unsets one
+        self.environment = {name: value for name, value in wanted.items() if value is not None}
         self.hook_folder = self._add_hook(switches) if hook else None
         self._pipe_stem = (
             traces.new_pipe_stem() if hook and traces.PIPE not in self.environment else None

@@ -57,6 +57,26 @@ def run(command: Sequence[str], settings: Settings) -> int:
     return code
 
 
+def bundle_of_exit(job: WatchedJob, code: int) -> Bundle:
+    """What is left of a job that has ended: its output, its traces and the machine's state."""
+    prefixes = traces.prefixes(job.environment, os.path.expanduser("~"))
+    dumps = traces.written_since(prefixes, job.started)
+    raw = {f"{TRACES}/{name}": data for name, data in dumps.items()}
+    bundle = Bundle()
+    bundle.add_log(job.transcript.log())
+    with Tools() as tools:
+        state = machine.inspect(os.getpid(), job.started, tools)
+    bundle.add_node(host_name(), [], state, [_ending(code)], raw)
+    return bundle
+
+
+def _ending(code: int) -> Record:
+    ending: Record = {"kind": "command-ended", "value": code}
+    if code < 0:
+        ending |= {"by": "signal", "signal": -code, "name": repr(signal.strsignal(-code))}
+    return ending
+
+
 class Watch:
     def __init__(self, job: WatchedJob, settings: Settings) -> None:
         self.reporter = Reporter(job.relay, settings)
@@ -82,19 +102,9 @@ class Watch:
             return self._killed
 
     def explain_exit(self, code: int) -> None:
-        ending: Record = {"kind": "command-ended", "value": code}
-        if code < 0:
-            ending |= {"by": "signal", "signal": -code, "name": repr(signal.strsignal(-code))}
-        job = self._job
-        with self._harmless(), Tools() as tools:
-            prefixes = traces.prefixes(job.environment, os.path.expanduser("~"))
-            dumps = traces.written_since(prefixes, job.started)
-            raw = {f"{TRACES}/{name}": data for name, data in dumps.items()}
-            bundle = Bundle()
-            bundle.add_log(job.transcript.log())
-            state = machine.inspect(os.getpid(), job.started, tools)
-            bundle.add_node(host_name(), [], state, [ending], raw)
-            self.reporter.say(f"T{words_of(ending)[1:]}.")
+        with self._harmless():
+            bundle = bundle_of_exit(self._job, code)
+            self.reporter.say(f"T{words_of(_ending(code))[1:]}.")
             self.reporter.report(bundle, stalled=False)
 
     def _watch(self, command: Sequence[str], python_pid: int) -> None:

@@ -1,0 +1,1 @@
+"""Experiments: `triage try` reruns a job under one fix after another, as does `triage doctor`."""

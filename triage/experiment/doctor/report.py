@@ -1,0 +1,91 @@
+"""The doctor's report: the usual diagnosis of its findings, with what it read and ran."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from triage.capture.bundle import Bundle, host_name
+from triage.capture.system.machine import Machine
+from triage.experiment.conclusion import Conclusion, conclude
+from triage.experiment.doctor.findings import Findings
+from triage.experiment.doctor.team import PyTorch
+from triage.experiment.search import Search
+from triage.explain.report import diagnosis
+from triage.knowledge.base import KnowledgeBase
+from triage.knowledge.entries import WEIGHTS
+from triage.knowledge.facts import Fact
+from triage.read.inputs import read_inputs
+from triage.read.measurements import TAG
+from triage.report import Report
+from triage.safe_text import shareable
+
+
+def doctor_conclusion(
+    found: Findings,
+    torch: PyTorch,
+    search: Search | None,
+    base: KnowledgeBase,
+    placeholders: Mapping[str, str],
+) -> Conclusion:
+    """`search` is None where the test could not run."""
+    if search and search.runs:
+        conclusion = conclude(search, base, placeholders)
+    else:
+        bundle = Bundle()
+        # A bundle with no record at all would be no input.
+        records = [*found.records, {"kind": "process-count", "value": 0}]
+        bundle.add_node(host_name(), [], Machine(), records)
+        report = diagnosis(read_inputs(texts={"doctor": bundle.packed()}), base)
+        conclusion = Conclusion("", (), (), report, (), None)
+    report = conclusion.diagnosis
+    findings = list(_findings(report, base))
+    where = f"PyTorch {torch.version}, {torch.gpus or 'no'} GPU(s); " * bool(torch.version)
+    report = replace(
+        report,
+        summary=_headline(conclusion, search, torch, len(findings)),
+        notes=(*findings, shareable(f"Read on {found.host}: {where}{'; '.join(found.readings)}.")),
+        next_steps=(),
+        check=None,
+        questions=(),
+        similar=(),
+        last_line=None,
+        skipped=tuple(map(shareable, found.skipped)),
+    )
+    return conclusion._replace(headline="", diagnosis=report)
+
+
+def _headline(conclusion: Conclusion, search: Search | None, torch: PyTorch, count: int) -> str:
+    worries = f"{count} finding(s) below could stall a job." if count else "Nothing else is wrong."
+    if not (search and search.runs):
+        if conclusion.diagnosis.at_least("uncertain"):
+            return "The fault is in this machine or its launch: no collective could be started."
+        rest = worries if count else "The other checks found nothing."
+        return f"The collective test was not run. {rest}"
+    first = search.runs[0]
+    test = f"The built-in broadcast and all-reduce over {'NCCL' if torch.gpus else 'Gloo'}"
+    if first.worked:
+        return f"{test} work here. {worries}" + " If a job hangs, look at its code." * (not count)
+    if search.ending == "unrepeatable":
+        return f"{test} {first.outcome} once, and then worked. Run the doctor again."
+    fixed = f" {conclusion.headline}" * bool(conclusion.fixed_by)
+    return f"It is this machine or its network, and not your code. {test} {first.outcome}.{fixed}"
+
+
+def _findings(report: Report, base: KnowledgeBase) -> Iterator[str]:
+    """Each finding that is not about the test as a whole, with the entry that it speaks for."""
+    for signature in report.signatures:
+        symptom = base.symptoms[signature.id]
+        measured = any(
+            part.name in (Fact.DOCTOR, Fact.GPU_UNRESPONSIVE) for part in symptom.when.walk()
+        )
+        weights = [
+            (WEIGHTS.index(cause.symptoms[symptom.id]), cause.id)
+            for cause in base.causes.values()
+            if symptom.id in cause.symptoms
+        ]
+        for evidence in signature.evidence if measured and symptom.role == "symptom" else ():
+            words = evidence.text.removeprefix(TAG)
+            if not words.startswith("the built-in test"):
+                entry = min(weights)[1] if weights else symptom.id
+                yield f"Found: {words}. See `triage explain {entry}`."
