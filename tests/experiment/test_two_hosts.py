@@ -1,19 +1,22 @@
 """`triage doctor` with real PyTorch, on two hosts made from network namespaces.
 
-Both lie inside a namespace of the test's own, so no packet leaves them.
+Both lie inside a namespace of the test's own, so no packet leaves them. LAB_PYTHON names
+another Python that has PyTorch.
 """
 
 import json
+import os
 import shlex
 import sys
+from importlib.util import find_spec
 
 import pytest
 
 from tests.experiment.support import ISOLATED, TRIAGE, run
 from tests.support import ROOT
 
-pytestmark = pytest.mark.lab
-pytest.importorskip("torch")
+PYTHON = os.environ.get("LAB_PYTHON") or (sys.executable if find_spec("torch") else None)
+pytestmark = [pytest.mark.lab, pytest.mark.skipif(not PYTHON, reason="needs PyTorch")]
 
 # eth0 joins the hosts. Each also has a mgmt0 that leads nowhere.
 HOSTS = """
@@ -30,13 +33,17 @@ for n in 1 2; do
   for link in lo eth0 mgmt0 unused; do ip -n node$n link set dev $link up; done
 done
 drop() {
-  ip netns exec node1 nft "add table inet lab; add chain inet lab in { type filter hook input priority 0; }"
+  ip netns exec node1 nft add table inet lab
+  ip netns exec node1 nft "add chain inet lab in { type filter hook input priority 0; }"
   ip netns exec node1 nft "add rule inet lab in iifname eth0 $1 drop"
 }
-on() { n=$1; shift; ip netns exec node$n unshare --uts sh -c 'hostname $0; exec "$@"' node$n "$@" > $n.json; }
+on() {
+  n=$1; shift
+  ip netns exec node$n unshare --uts sh -c 'hostname $0; exec "$@"' node$n "$@" > $n.json
+}
 """
-DOCTOR = shlex.join([*TRIAGE, "doctor", "--json", "--python", sys.executable])
-TORCHRUN = f"{sys.executable} -m torch.distributed.run --nnodes 2 --master-addr node1 --no-python"
+DOCTOR = shlex.join([*TRIAGE, "doctor", "--json", "--python", str(PYTHON)])
+TORCHRUN = f"{PYTHON} -m torch.distributed.run --nnodes 2 --master-addr node1 --no-python"
 OTHER_PORTS = "tcp dport != 29500"
 
 

@@ -158,20 +158,22 @@ class Search:
         """Run the change and the unchanged job by turns. None if the change fails after all."""
         self.unconfirmed = change
         self.unconfirmed = change = self._narrow(change)
-        repeat = not self.runs[-2].worked or not self.runs[-1].worked
         while True:
-            if repeat and self._trials_left and not self._run(change).worked:
-                self.fixed = self.unconfirmed = None
-                return None
-            settled = self.fixed and self.tally(change).luck <= SURE
-            if not settled and not any(self._run(None).relapsed for _ in range(MOST_CONTROLS)):
+            # Twice in a row, so that a job which hangs on every other run is found out.
+            while self._trials_left and not self._passed_twice(change):
+                if not self._run(change).worked:
+                    self.fixed = self.unconfirmed = None
+                    return None
+            if not any(self._run(None).relapsed for _ in range(MOST_CONTROLS)):
                 self.fixed = None
                 return "unrepeatable"
             luck = self.tally(change).luck
             self.fixed = change if luck <= CREDIBLE else None
             if luck <= SURE or not self._trials_left:
                 return "fixed" if self.fixed else "out-of-trials"
-            repeat = True
+
+    def _passed_twice(self, change: Change) -> bool:
+        return all(r.worked and r.change and r.change.includes(change) for r in self.runs[-2:])
 
     def _narrow(self, change: Change) -> Change:
         """The one setting that is enough, if there is one."""

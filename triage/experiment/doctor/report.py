@@ -39,6 +39,9 @@ def doctor_conclusion(
         report = diagnosis(read_inputs(texts={"doctor": bundle.packed()}), base)
         conclusion = Conclusion("", (), (), report, (), None)
     report = conclusion.diagnosis
+    if not any(base.symptoms[signature.id].proves_trouble for signature in report.signatures):
+        report = replace(report, verdict="nothing-found", causes=())
+        conclusion = conclusion._replace(diagnosis=report)
     findings = list(_findings(report, base))
     where = f"PyTorch {torch.version}, {torch.gpus or 'no'} GPU(s); " * bool(torch.version)
     report = replace(
