@@ -49,7 +49,7 @@ families:  # any other is shown by its key
   external: Outside the job
   software: Software versions
   not-a-hang: Not a hang
-manual: [usage, inputs, capture, bot, site, entries, accuracy, performance, architecture, lab]
+manual: [usage, inputs, capture, experiments, bot, site, entries, accuracy, performance, architecture, lab]
 install:
   title: Install triage
   summary: One line installs the command. Three commands diagnose a log, a live job or the next run.

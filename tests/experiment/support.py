@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
+
+import pytest
 
 from tests.support import ROOT
 
@@ -14,6 +17,8 @@ TRIAGE = [sys.executable, "-m", "triage"]
 TRY = [*TRIAGE, "try", "--stall-after", "1.5"]
 # Only loopback exists there, and only the test's own processes listen on it.
 ISOLATED = ["unshare", "--map-root-user", "--net", "--uts", "--mount"]
+LAB_PYTHON = os.environ.get("LAB_PYTHON") or (sys.executable if find_spec("torch") else "")
+needs_pytorch = pytest.mark.skipif(not LAB_PYTHON, reason="needs PyTorch, here or in LAB_PYTHON")
 
 PRELUDE = """
 import os, sys, time

@@ -1,22 +1,17 @@
 """`triage doctor` with real PyTorch, on two hosts made from network namespaces.
 
-Both lie inside a namespace of the test's own, so no packet leaves them. LAB_PYTHON names
-another Python that has PyTorch.
+Both lie inside a namespace of the test's own, so no packet leaves them.
 """
 
 import json
-import os
 import shlex
-import sys
-from importlib.util import find_spec
 
 import pytest
 
-from tests.experiment.support import ISOLATED, TRIAGE, run
+from tests.experiment.support import ISOLATED, LAB_PYTHON, TRIAGE, needs_pytorch, run
 from tests.support import ROOT
 
-PYTHON = os.environ.get("LAB_PYTHON") or (sys.executable if find_spec("torch") else None)
-pytestmark = [pytest.mark.lab, pytest.mark.skipif(not PYTHON, reason="needs PyTorch")]
+pytestmark = [pytest.mark.lab, needs_pytorch]
 
 # eth0 joins the hosts. Each also has a mgmt0 that leads nowhere.
 HOSTS = """
@@ -42,8 +37,8 @@ on() {
   ip netns exec node$n unshare --uts sh -c 'hostname $0; exec "$@"' node$n "$@" > $n.json
 }
 """
-DOCTOR = shlex.join([*TRIAGE, "doctor", "--json", "--python", str(PYTHON)])
-TORCHRUN = f"{PYTHON} -m torch.distributed.run --nnodes 2 --master-addr node1 --no-python"
+DOCTOR = shlex.join([*TRIAGE, "doctor", "--json", "--python", LAB_PYTHON])
+TORCHRUN = f"{LAB_PYTHON} -m torch.distributed.run --nnodes 2 --master-addr node1 --no-python"
 OTHER_PORTS = "tcp dport != 29500"
 
 

@@ -23,7 +23,7 @@ from triage.experiment.doctor.team import PyTorch
 from triage.read.limits import MB
 from triage.reason.match import is_below
 
-LEAST_SHM = 512 * MB
+LEAST_SHM = 256 * MB
 LEAST_FILES = LEAST_PROCESSES = 1024
 LEAST_LOCKED = 1024 * MB
 CPUS_PER_GPU = 2  # one for the rank, and one for its loader or NCCL's threads
