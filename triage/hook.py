@@ -2,9 +2,9 @@
 
 import os
 
-from triage.capture.hook import sitecustomize
+from triage.capture.hook import triage_hook
 from triage.capture.stacks.hooked import python_path
 
 os.environ["PYTHONPATH"] = python_path(os.environ)  # for the processes that it starts
 
-__all__ = ["sitecustomize"]
+__all__ = ["triage_hook"]

@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import signal
@@ -95,6 +96,7 @@ def test_the_job_sees_what_it_would_have_seen(project, python):
     (project / "site" / "sitecustomize.py").write_text("print('own'); mark = 1")
     source = """
         import sys; loaded = set(sys.modules) - {"faulthandler", "atexit", "__future__"}
+        loaded.discard("triage_hook")
         import os, signal, sitecustomize
         print(sorted(loaded), sys.path, sitecustomize.mark, os.open(".", 0))
         print(signal.getsignal(signal.SIGUSR1), signal.signal(signal.SIGURG, print))
@@ -104,6 +106,17 @@ def test_the_job_sees_what_it_would_have_seen(project, python):
     direct = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
     done = triage(project, "run", *command, env=env)
     assert (done.stdout, done.stderr) == ("own\n" + direct.stdout, "")  # triage is Python too
+
+
+def test_a_python_that_is_too_old_runs_as_it_would():
+    """The version is a stand-in, and the grammar is the oldest that `ast` knows."""
+    ast.parse(Path(HOOK, "sitecustomize.py").read_text(), feature_version=(3, 4))
+    source = "import sys; sys.version_info = (3, 6); sys.path.insert(0, sys.argv[1]); import site\n"
+    source += (
+        "site.execsitecustomize(); print('triage_hook' in sys.modules, sys.argv[1] in sys.path)"
+    )
+    done = subprocess.run([sys.executable, "-I", "-S", "-c", source, HOOK], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"False False\n", b"")
 
 
 def test_its_files_are_private_and_are_removed(project, start):

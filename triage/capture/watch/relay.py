@@ -65,7 +65,7 @@ class Relay:
         return changed
 
     def _pump(self, source: int, target: int) -> None:
-        left = MOST_LEFT
+        left, on_terminal = MOST_LEFT, os.isatty(target)
         while True:
             ready = select.select([source, self._ended], [], [])[0]
             if source not in ready or left < 0:
@@ -78,7 +78,7 @@ class Relay:
             if target == STDERR:
                 self.mid_line = not data.endswith(b"\n")
             if error := write(target, data):
-                if error.errno not in (errno.EPIPE, errno.EIO):  # then the reader has left
+                if error.errno != errno.EPIPE and not on_terminal:  # else the reader has left
                     self.failure = error
                 break  # with the source closed, the job's next write fails as ours did
         os.close(source)
