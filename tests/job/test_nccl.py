@@ -138,3 +138,17 @@ def test_of_two_ranks_the_one_that_runs_in_main_may_be_the_one_that_waits():
     pair = dump(10, "main (train.py:30)", state="active") + dump(11, *BARRIER, state="active")
     report = diagnose(text=2 * pair)
     assert (report.verdict, report.suspect_ranks) == ("uncertain", ())
+
+
+def test_a_job_whose_file_grows_is_slow_and_never_diagnosed():
+    frames = [("wait", "subprocess.py"), ("<module>", "job.py")]
+    dumped = [{"process": 10}, {"thread": "MainThread"}]
+    dumped += [{"function": function, "file": file, "line": 3} for function, file in frames]
+    files = {
+        "processes.jsonl": [{"pid": 10}],
+        "stacks.jsonl": 2 * dumped,
+        "measurements.jsonl": [{"kind": "progress", "value": "file", "pid": 10, "bytes": 9}],
+    }
+    texts = {name: "\n".join(map(json.dumps, rows)) for name, rows in files.items()}
+    report = diagnosis(example_inputs(texts, STUDY, ()), BASE)
+    assert (report.verdict, report.causes[0].id) == ("uncertain", "slow-not-stuck")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from triage.job.analyse.graph import Waits, follow_waits
+from triage.job.analyse.graph import States, Waits, follow_waits
 from triage.job.analyse.motion import motion
 from triage.job.analyse.process_facts import find_blockers, measured_findings, stack_findings
 from triage.job.analyse.progress import find_progress, progress_findings
@@ -22,7 +22,7 @@ from triage.job.observe.failures import (
 )
 from triage.job.observe.ras import observe_ras
 from triage.job.observe.stacks import observe_capture, observe_stacks
-from triage.job.observe.state import merge
+from triage.job.observe.state import Observation, merge
 from triage.job.observe.traces import observe_traces
 from triage.job.observe.watchdog import first_timeouts, may_name_absentee, observe_log, silent_ranks
 from triage.job.processes import ProcessTree
@@ -60,16 +60,11 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
 
     progress = find_progress(log, ranks, inputs)
     moves = motion(tree, observations, failed, progress.phase == "training")
-    waits = Waits()
-    if moves == "stuck":
-        members = {group: listed for each in observations for group, listed in each.members.items()}
-        waiting = {rank for rank, state in states.items() if state.waiting and rank >= 0}
-        everyone_seen = (
-            failed or inputs.processes or any(p.dump.pid for p in tree.with_role("launcher"))
-        )
-        lone = bool(everyone_seen) and may_name_absentee(log, ranks, waiting)
-        most_absent = max(lone, *(each.most_absent for each in observations))
-        waits = follow_waits(states, members, ranks.size, most_absent)
+    everyone_seen = (
+        failed or inputs.processes or any(p.dump.pid for p in tree.with_role("launcher"))
+    )
+    lone_absentee = bool(everyone_seen) and may_name_absentee(log, ranks, states)
+    waits = _waits(observations, states, ranks, lone_absentee) if moves == "stuck" else Waits()
     blockers = [] if moves == "moving" else find_blockers(tree, waits)
     silent = silent_ranks(log, ranks, timeouts)
 
@@ -104,6 +99,14 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
         _variables(inputs, log),
         Facts(findings()),
     )
+
+
+def _waits(
+    observations: Sequence[Observation], states: States, ranks: RankMap, lone_absentee: bool
+) -> Waits:
+    members = {group: listed for each in observations for group, listed in each.members.items()}
+    most_absent = max(lone_absentee, *(each.most_absent for each in observations))
+    return follow_waits(states, members, ranks.size, most_absent)
 
 
 def _others_went_on(log: Log, failures: Failures, facts: Facts) -> bool:

@@ -39,6 +39,7 @@ def observe_capture(inputs: Inputs, ranks: RankMap, tree: ProcessTree) -> Observ
         gone,
         stuck=bool(gone),
         progress=tuple(progress),
+        activity=any(each.kind == "progress" for each in inputs.measurements),
         most_absent=ranks.size if inputs.unreachable_hosts else 0,
     )
 

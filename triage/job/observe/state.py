@@ -102,6 +102,7 @@ class Observation(NamedTuple):
     members: Mapping[Group, tuple[int, ...]] = {}
     stuck: bool = False  # by itself it shows a job that has stopped
     progress: tuple[Line, ...] = ()  # it shows that the ranks got on between two looks
+    activity: bool = False  # some process got on, though the job as a whole may not have
     most_absent: int = 0  # so many ranks may be named merely for being missing from it
 
 

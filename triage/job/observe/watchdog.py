@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from triage.job.log import Log, Mark
 from triage.job.observe.state import (
@@ -57,12 +57,13 @@ def observe_log(log: Log, ranks: RankMap, timeouts: dict[int | None, Wait]) -> O
     return Observation(states, stuck=bool(states or timeouts))
 
 
-def may_name_absentee(log: Log, ranks: RankMap, waiting: set[int]) -> bool:
-    """Whether the one rank that is not among `waiting` was silent, rather than left out."""
+def may_name_absentee(log: Log, ranks: RankMap, states: Mapping[int, RankState]) -> bool:
+    """Whether the one rank that does not wait was silent, rather than left out."""
     if any(ranks.rank_of(line) is None for line in _cut_timeouts(log)):
         return False
     if ranks.stated_size and not log.clipped:
         return True
+    waiting = {rank for rank, state in states.items() if state.waiting and rank >= 0}
     # An excerpt leaves lines out, but seldom rank 0's alone.
     doubtful = log.clipped and 0 in waiting
     return len(waiting) >= (ENOUGH_IN_AN_EXCERPT if doubtful else ENOUGH_WITNESSES)
