@@ -1,4 +1,6 @@
 # Lines that training scripts print, whatever their framework.
+pieces:
+  time-of-day: '(?P<hours>[0-2]\d):(?P<minutes>[0-5]\d):(?P<seconds>[0-5]\d)'
 lines:
   # `bar` is a progress bar's position, which may be 0; `step` is a step that was logged.
   - means: step
@@ -45,8 +47,14 @@ lines:
     frequent: true
     examples: ["workflow: [('train', 1)], max: 12 epochs", 'max_epochs=24', 'Num Epochs = 3']
   - means: clock
-    pattern: '(?P<value>20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d)'
+    pattern: '(?P<year>20\d\d)[-/](?P<month>\d\d)[-/](?P<day>\d\d)[ T_](?&time-of-day)'
     examples: ['CANCELLED AT 2025-11-02T21:48:28']
+  - means: clock
+    pattern: '^\W{0,2}(?:[A-Z]+ ?)?(?P<month>[01]?\d)[-/]?(?P<day>[0-3]\d)(?:/20\d\d)? (?&time-of-day)'
+    examples: ['W1225 04:06:42.509000 26718', 'INFO 03-12 10:00:05', '[09/03 14:31:46 d2]']
+  - means: clock
+    pattern: '^\W{0,2}(?&time-of-day)'
+    examples: ['04:06:42 it 50/120']
   - means: elapsed
     pattern: '\b(?P<bar>\d+)(?:/\d+| ?it| examples) \[(?:(?P<hours>\d+):)?(?P<minutes>\d\d):(?P<seconds>\d\d)<'
     frequent: true
@@ -91,6 +99,10 @@ lines:
     unless: '(?i)sanity|config|argument|warning|dataset|\.py'
     frequent: true
     examples: ['mmengine - INFO - Evaluating bbox...']
+  - means: phase-serving
+    pattern: '"POST /\S* HTTP/1\.1" 200|Avg generation throughput: |Application startup complete|\] Decode batch'
+    frequent: true
+    examples: ['INFO:     127.0.0.1:55310 - "POST /v1/completions HTTP/1.1" 200 OK']
   - means: phase-saving
     pattern: '(?i)\bsav(?:ing|ed)(?: \w+){0,3}? (?:checkpoint|model|state|weights)|\bsav(?:ing|ed) \S+\.(?:pt|pth|ckpt)\b'
     unless: 'will be saved'

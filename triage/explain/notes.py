@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from triage.explain.ending import duration
 from triage.explain.quote import tidy
 from triage.explain.ranks import about, file_and_line, rank_list
 from triage.job.analyse.parting import own_enclosures
@@ -66,8 +67,10 @@ def _on_motion(job: Job) -> Iterator[str]:
 
 
 def _on_the_log(job: Job) -> Iterator[str]:
-    if minutes := job.facts.value(Fact.SILENT_BEFORE_END):
-        yield f"The output had stopped {minutes} minutes before the job was ended."
+    silence = job.ending.silence
+    # Where something outside ended the run, the summary says it.
+    if silence and silence.long and (not job.ending.agent or job.ending.failure):
+        yield f"The output had stopped {duration(silence.seconds)} before the job was ended."
     by_step = grouped(last_steps(job), lambda pair: pair[1])
     if 1 < len(by_step) <= 3:
         parts = (f"{rank_list(r for r, _ in pairs)} at {step}" for step, pairs in by_step.items())

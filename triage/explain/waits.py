@@ -22,9 +22,8 @@ def who_waits(job: Job) -> str:
     waits = job.waits
     odd, rest = waits.odd, waits.rest
     if waits.outcome == "absent":
-        did = (
-            "timed out" if job.timeouts else "lost a peer" if job.failures.complaints else "waited"
-        )
+        timed_out = job.timeouts or job.ending.kind == "timed-out"
+        did = "timed out" if timed_out else "lost a peer" if job.failures.complaints else "waited"
         before = "".join(f" Before that, a process {_failed(f)}." for f in job.failures.own[:1])
         return f"{sentence(waits.absent, 'never arrived')} {about(_numbered(rest), did)}{before}"
     if not odd:

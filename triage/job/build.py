@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from triage.job.analyse.ending import ending_findings, find_ending
 from triage.job.analyse.graph import States, Waits, follow_waits
 from triage.job.analyse.motion import motion
 from triage.job.analyse.process_facts import find_blockers, measured_findings, stack_findings
@@ -24,7 +25,13 @@ from triage.job.observe.ras import observe_ras
 from triage.job.observe.stacks import observe_capture, observe_stacks
 from triage.job.observe.state import Observation, merge
 from triage.job.observe.traces import observe_traces
-from triage.job.observe.watchdog import first_timeouts, may_name_absentee, observe_log, silent_ranks
+from triage.job.observe.watchdog import (
+    first_timeouts,
+    may_name_absentee,
+    observe_log,
+    silent_nodes,
+    silent_ranks,
+)
 from triage.job.processes import ProcessTree
 from triage.job.prose import Attempts, Prose
 from triage.job.rank_map import RankMap
@@ -59,25 +66,30 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
     states = merge(observations)
 
     progress = find_progress(log, ranks, inputs)
+    ending = find_ending(log, ranks, progress, failures, tree)
     moves = motion(tree, observations, failed, progress.phase == "training")
     everyone_seen = (
         failed or inputs.processes or any(p.dump.pid for p in tree.with_role("launcher"))
     )
     lone_absentee = bool(everyone_seen) and may_name_absentee(log, ranks, states)
-    waits = _waits(observations, states, ranks, lone_absentee) if moves == "stuck" else Waits()
+    unheard = silent_nodes(log, ranks, failures.complaints.keys())
+    most_absent = max(lone_absentee, len(unheard))
+    waits = _waits(observations, states, ranks, most_absent) if moves == "stuck" else Waits()
     blockers = [] if moves == "moving" else find_blockers(tree, waits)
-    silent = silent_ranks(log, ranks, timeouts)
+    silent = tuple(r for r in silent_ranks(log, ranks, timeouts) if r not in failures.aborted)
 
     def findings() -> Iterator[Finding]:
         yield from measured_findings(inputs, tree)
         yield from written
         yield from progress_findings(progress, log, ranks)
+        yield from ending_findings(ending, log, ranks, progress)
         yield from failure_findings(failures, ranks)
         yield from operation_findings(timeouts, states if moves == "stuck" else {})
         yield from graph_findings(waits, ranks.size)
         yield from signs_of_life(waits, failures, progress.endings, ranks)
         yield from stack_findings(tree, waits, blockers, moves, ranks)
         yield shown(Fact.RANKS_SILENT, [wait.line for wait in timeouts.values()][: bool(silent)])
+        yield shown(Fact.NODE_SILENT, list(failures.complaints.values())[-1:] if unheard else ())
         yield stated(Fact.TIMED_OUT, None if log.clipped else False)
 
     dumped = len(tree.ranks) > 1 or any(p.dump.pid for p in tree.processes)
@@ -92,6 +104,7 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
         silent,
         states,
         progress,
+        ending,
         moves,
         waits,
         blockers,
@@ -102,10 +115,10 @@ def build_job(inputs: Inputs, base: KnowledgeBase, tried: Iterable[str] = ()) ->
 
 
 def _waits(
-    observations: Sequence[Observation], states: States, ranks: RankMap, lone_absentee: bool
+    observations: Sequence[Observation], states: States, ranks: RankMap, most_absent: int
 ) -> Waits:
     members = {group: listed for each in observations for group, listed in each.members.items()}
-    most_absent = max(lone_absentee, *(each.most_absent for each in observations))
+    most_absent = max(most_absent, *(each.most_absent for each in observations))
     return follow_waits(states, members, ranks.size, most_absent)
 
 

@@ -28,7 +28,8 @@ Meaning = Literal[
     "missing-ranks", "mismatch-own", "mismatch-peer", "world-size", "multi-node", "folded",
     "node-start", "late-ranks",
     "rank-tag", "rank-variable", "own-pid", "process-rank", "helper-command", "nccl-variable",
-    "boilerplate", "tests-for-text", "logged",
+    "boilerplate", "tests-for-text", "names-an-error", "phase-serving", "expired", "ctrl-c",
+    "time-limit", "preemption", "cancellation", "outside-signal", "logged",
 ]  # fmt: skip
 
 Snapshot = TypeVar("Snapshot", Dump, RasReport)
@@ -97,6 +98,10 @@ class Log:
 
     def marks(self, means: Meaning) -> list[Mark]:
         return self._marks[means]
+
+    def printed(self, means: Meaning) -> list[Mark]:
+        """The marks on the job's own output, as opposed to what a person wrote."""
+        return [mark for mark in self._marks[means] if not mark.line.prose]
 
     def findings(self) -> Iterator[Finding]:
         """Each meaning that some line has, as a fact."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from triage.job.analyse.ending import Ending
 from triage.job.analyse.graph import Waits
 from triage.job.analyse.motion import Motion
 from triage.job.analyse.progress import Progress
@@ -28,6 +29,7 @@ class Job(NamedTuple):
     silent: tuple[int, ...]  # the ranks that did not report them
     states: Mapping[int, RankState]
     progress: Progress
+    ending: Ending
     motion: Motion
     waits: Waits
     blockers: list[Process]  # the processes where the waiting ends

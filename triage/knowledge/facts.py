@@ -36,11 +36,18 @@ class Fact(StrEnum):
     # How far it got.
     PHASE = (
         "phase",
-        "`startup`, `checkpoint-load`, `epoch-start`, `training`, `epoch-end`, `validation` or"
-        " `saving`.",
+        "`startup`, `checkpoint-load`, `epoch-start`, `training`, `epoch-end`, `validation`,"
+        " `saving` or `serving`.",
         str,
     )
     STEPPED = "stepped", "A training step was logged."
+    ENDING = (
+        "ending",
+        "`finished`, `crashed`, `interrupted`, `timed-out` or `stops`; or, where something outside"
+        " ended the run, `ended-working`, `ended-stalled` or just `ended`.",
+        str,
+    )
+    HUNG_AFTER_FAILURE = "hung-after-failure", "A process failed, and the job lived on in silence."
     FINISHED = "finished", "The run came to its end."
     RUN_END = "run-end", "A launcher, a scheduler or a signal ended the run."
     TOLD_TO_STOP = "told-to-stop", "A launcher or a scheduler signalled its processes."
@@ -132,6 +139,7 @@ class Fact(StrEnum):
         "ranks-wait-for-absent-rank",
         "All ranks but one wait, or all but a few of which nothing is seen.",
     )
+    NODE_SILENT = "node-silent", "Whole nodes printed nothing, while all other ranks waited."
     RANK_GONE = "rank-gone", "A rank's process has ended, or does not answer NCCL."
     THREADS_SHARE_COLLECTIVES = (
         "threads-share-collectives",

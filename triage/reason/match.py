@@ -103,7 +103,7 @@ class Matcher:
             for _, line in job.log.matches(pattern)
             if self._counts(line)
             and not job.prose.denies(pattern, line)
-            and not job.log.means("tests-for-text", line.text)
+            and not self._only_names(pattern, line)
         )
         if condition.ranks == "any":
             old: list[Line] = []
@@ -115,6 +115,12 @@ class Matcher:
         by_rank = {job.rank_map.rank_of(line): line for line in lines}
         by_rank.pop(None, None)
         return _share(list(by_rank.values()), job.rank_map.size, condition.ranks)
+
+    def _only_names(self, pattern: Pattern, line: Line) -> bool:
+        """Whether output holds a message that did not occur: in source code, or in a warning."""
+        log, match = self._job.log, None if line.prose else pattern.search(line.text)
+        before = match.string[: match.start()] if match else ""
+        return log.means("tests-for-text", line.text) or log.means("names-an-error", before)
 
     def _absent(self, pattern: Pattern, after: Pattern) -> Truth:
         anchors = list(self._job.log.matches(after))

@@ -37,7 +37,7 @@ def trouble_odds(
     job: Job, signs: Signs, words: Mapping[str, float], weights: Mapping[str, float]
 ) -> float:
     """The log-odds that the job is stuck or was killed, by its output or else by the account."""
-    if (job.log.has_files or not job.prose.sentences) and _shown_trouble(job, signs.proved):
+    if (job.log.has_files or not job.prose.sentences) and _shown_trouble(job, signs):
         return math.inf
     if not job.prose.sentences:
         return SUSPICION if _reads_like_trouble(job, words) else -math.inf
@@ -51,36 +51,41 @@ def _best_cause(words: Mapping[str, float]) -> float:
     return max((score for name, score in words.items() if name != TROUBLE), default=0.0)
 
 
-def _shown_trouble(job: Job, proved: bool) -> bool:
+def _shown_trouble(job: Job, signs: Signs) -> bool:
     """From machine output alone."""
-    facts = job.facts
+    facts, ending = job.facts, job.ending
     if facts.holds(Fact.FINISHED):
         return _stuck_after_finishing(job)
-    if job.motion == "moving":
+    if job.motion == "moving" or ending.at_work:
         return False
+    if _ordinary_crash(job):
+        return signs.proved or (signs.firm and facts.holds(Fact.RUN_END))
     if (
-        proved
+        signs.proved
+        or ending.kind != "stops"
         or job.waits.outcome != "unknown"
         or any(state.waits for state in job.states.values())
         or job.failures.interrupted
-        or facts.holds(Fact.TIMED_OUT)
-        or facts.holds(Fact.RUN_END)
     ):
         return True
-    if any(process.raised for process in job.tree.processes):
-        return facts.holds(
-            Fact.RANK_RAISED
-        )  # otherwise a plain crash, which its traceback explains
     # Nothing failed and nothing finished: the log simply stops.
     return bool(job.blockers or job.tree.ranks) or (
         bool(job.progress.endings) and (facts.holds(Fact.PHASE) or facts.holds(Fact.DISTRIBUTED))
     )
 
 
+def _ordinary_crash(job: Job) -> bool:
+    """An exception that left nobody waiting and explains itself."""
+    ending = job.ending
+    raised = ending.kind == "crashed" and ending.failure and ending.failure.kind == "exception"
+    waited = job.failures.complaints or job.waits.outcome != "unknown"
+    alive = any(process.dump.error is None for process in job.tree.live)
+    return bool(raised) and not (waited or alive or job.facts.holds(Fact.RANK_RAISED))
+
+
 def _reads_like_trouble(job: Job, words: Mapping[str, float]) -> bool:
-    """Unknown output that neither finishes nor plainly crashes, but resembles others' hangs."""
-    crashed = any(process.raised and process.role == "main" for process in job.tree.processes)
-    if crashed or job.motion == "moving" or job.facts.holds(Fact.FINISHED):
+    """Unknown output that just stops, and resembles others' hangs."""
+    if job.ending.kind != "stops" or job.motion == "moving":
         return False
     score = words.get(TROUBLE, 0.0)
     return score > TROUBLED_WORDS and score + _best_cause(words) > 1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 from triage.job.facts import Finding, shown, stated
@@ -21,11 +20,11 @@ PHASES: tuple[Meaning, ...] = (
     "phase-epoch-end",
     "phase-validation",
     "phase-saving",
+    "phase-serving",
 )
 ENDING_LINES = 8
 FARTHEST_BACK = 3000
 RECENT_STEPS = 5000
-LONG_SILENCE_S = 1800
 MIDDLE_OF_AN_EPOCH = 0.7
 
 
@@ -38,7 +37,7 @@ class Progress(NamedTuple):
 
 
 def find_progress(log: Log, ranks: RankMap, inputs: Inputs) -> Progress:
-    steps = [mark for mark in log.marks("step") if not mark.line.prose]
+    steps = log.printed("step")
     last_steps = {
         rank: mark
         for mark in steps[-max(RECENT_STEPS, ranks.size) :]
@@ -49,19 +48,23 @@ def find_progress(log: Log, ranks: RankMap, inputs: Inputs) -> Progress:
 
 
 def progress_findings(progress: Progress, log: Log, ranks: RankMap) -> Iterator[Finding]:
-    yield shown(Fact.STEPPED, (mark.line for mark in reversed(progress.steps) if _counts(mark)))
+    yield shown(Fact.STEPPED, (mark.line for mark in reversed(progress.steps) if counts(mark)))
     yield shown(Fact.PHASE, filter(None, [progress.phase_line]), progress.phase)
-    yield shown(Fact.FINISHED, _finish(log, ranks, progress))
     if progress.endings and not log.clipped:
-        yield from (stated(fact, False) for fact in (Fact.STEPPED, Fact.FINISHED))
+        yield stated(Fact.STEPPED, False)
     yield from _mid_epoch(progress)
-    yield from _silence(log, progress)
     yield from _compare_ranks(log, ranks, progress)
 
 
-def _counts(step: Mark) -> bool:
+def counts(step: Mark) -> bool:
     """A bar at 0 of N shows no step yet, unless earlier epochs lie behind it."""
     return step.fields.get("bar") != "0" or (step.number("epoch") or 0) > 1
+
+
+def elapsed_seconds(bar: Mark) -> int:
+    """The time on a progress bar's own clock."""
+    hours, minutes, seconds = (bar.number(unit) or 0 for unit in ("hours", "minutes", "seconds"))
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def _numbers_in_dumps(inputs: Inputs) -> dict[str, set[int]]:
@@ -87,7 +90,7 @@ def _endings(log: Log, inputs: Inputs, steps: list[Mark]) -> list[list[Line]]:
         | {dump.at for dump in inputs.dumps}
         | {row.at for row in inputs.processes}
     )
-    stepping = {mark.position for mark in steps if _counts(mark)}
+    stepping = {mark.position for mark in steps if counts(mark)}
     # What follows a timeout or the launcher's shutdown is aftermath.
     marks = log.marks("timeout") + log.marks("missing-ranks") + log.marks("told-to-stop")
     aftermath = sorted(marks, reverse=True)
@@ -113,7 +116,7 @@ def _phase(log: Log, endings: list[list[Line]]) -> tuple[str, Line | None]:
     """The phase of the latest line that has one, and that line."""
     last = {ending[0].file: ending[0].number for ending in endings}
     marks = [(mark, name.removeprefix("phase-")) for name in PHASES for mark in log.marks(name)]
-    marks += [(mark, "training") for mark in log.marks("step")[-50:] if _counts(mark)]
+    marks += [(mark, "training") for mark in log.marks("step")[-50:] if counts(mark)]
     usable = [
         (mark.position, phase != "training", phase, mark)
         for mark, phase in marks
@@ -122,7 +125,7 @@ def _phase(log: Log, endings: list[list[Line]]) -> tuple[str, Line | None]:
     if not usable:
         return "", None
     *_, phase, mark = max(usable, key=lambda row: row[:2])
-    return "epoch-end" if phase == "training" and _at_total(mark) else phase, mark.line
+    return "epoch-end" if phase == "training" and at_total(mark) else phase, mark.line
 
 
 def _mid_epoch(progress: Progress) -> Iterator[Finding]:
@@ -139,80 +142,9 @@ def _mid_epoch(progress: Progress) -> Iterator[Finding]:
         yield shown(Fact.STOPPED_MID_EPOCH, [steps[-1].line])
 
 
-def _at_total(step: Mark) -> bool:
+def at_total(step: Mark) -> bool:
     done, total = step.number("step") or step.number("bar"), step.number("total")
     return done is not None and total is not None and done >= total - (total > 10)
-
-
-def _finish(log: Log, ranks: RankMap, progress: Progress) -> list[Line]:
-    """The lines that show the run to have finished."""
-    step = progress.steps[-1] if progress.steps else None
-    stepped = any(map(_counts, progress.steps))
-    closing = [mark for mark in log.marks("finish") if not mark.line.prose]
-    exited = {mark.fields.get("pid") for mark in closing}
-    if None not in exited and len(exited) < ranks.stated_size and not ranks.many_nodes:
-        closing = []  # some ranks have ended, and the others have not
-    if closing and step and step.line.file == closing[-1].line.file:
-        carried_on = [m for m in log.marks("step")[-5:] if m.position > closing[-1].position]
-        if len(carried_on) == 5 and not _at_total(step):
-            closing = []
-    lines = [mark.line for mark in closing[-1:]]
-    for ending in progress.endings:
-        # "Done" ends many start-up steps too, so before training only the very last line counts.
-        recent = ending[: 3 if stepped else 1]
-        lines += [line for line in recent if log.means("closing-word", line.text)]
-    if step and _last_of_all(log, step):
-        lines.append(step.line)
-    closed = {line.file for line in lines}
-    cut = any(_cut_short(log, ending) for ending in progress.endings if ending[0].file in closed)
-    return [] if cut else lines
-
-
-def _cut_short(log: Log, ending: list[Line]) -> bool:
-    """Whether the log ends in the middle of some work that began after its training."""
-    fields = log.fields("unfinished", ending[0].text)
-    if fields is None:
-        return any(log.means("run-failed", line.text) for line in ending)
-    return "bar" not in fields or float(fields["bar"]) < 0.97 * float(fields["total"])
-
-
-def _last_of_all(log: Log, step: Mark) -> bool:
-    """Whether this is the last step of the last epoch."""
-    counts = log.marks("epoch-count")[-1:] or log.marks("epoch-limit")[-1:]
-    if not counts:
-        return _at_total(step) and "epoch" not in step.fields and "bar" not in step.fields
-    epoch = counts[0].number("epoch") or step.number("epoch") or 0
-    done, total = step.number("step") or step.number("bar") or 0, step.number("total") or 0
-    # Steps are logged at intervals, so the last one printed falls a little short.
-    return epoch >= (counts[0].number("total") or 1) > 1 and done >= 0.97 * total
-
-
-def _silence(log: Log, progress: Progress) -> Iterator[Finding]:
-    """A job that was quiet long before its time limit was hung, and the limit only ended it."""
-    endings = {ending[0].file: ending[0] for ending in progress.endings}
-    for stop in log.marks("told-to-stop")[:1]:
-        last = endings.get(stop.line.file)
-        quiet_from, ended = _seconds(log, last), _seconds(log, stop.line)
-        if last is None or quiet_from is None or ended is None:
-            return
-        steps = [time for mark in log.marks("step")[-2:] if (time := _seconds(log, mark.line))]
-        gap, usual = ended - quiet_from, steps[-1] - steps[0] if steps else 0
-        # Whole hours may be no more than two clocks in different time zones.
-        time_zones = gap < 15 * 3600 and not 180 < gap % 3600 < 3420
-        if gap > max(LONG_SILENCE_S, 10 * usual) and not time_zones:
-            yield shown(Fact.SILENT_BEFORE_END, [last, stop.line], round(gap / 60))
-
-
-def _seconds(log: Log, line: Line | None) -> float | None:
-    clock = log.fields("clock", line.text) if line else None
-    try:
-        return (
-            (datetime.fromisoformat(clock["value"]) - datetime.min).total_seconds()
-            if clock
-            else None
-        )
-    except ValueError:
-        return None
 
 
 def _compare_ranks(log: Log, ranks: RankMap, progress: Progress) -> Iterator[Finding]:
@@ -231,7 +163,5 @@ def _compare_ranks(log: Log, ranks: RankMap, progress: Progress) -> Iterator[Fin
     limits = [limit for mark in log.marks("timeout")[:1] if (limit := mark.number("limit_ms"))]
     # Only the last redraws say how long a bar ran, and one that never moved shows no work.
     for mark in (mark for mark in log.marks("elapsed")[-2:] if limits and mark.number("bar")):
-        clock = [mark.number(unit) or 0 for unit in ("hours", "minutes", "seconds")]
-        elapsed_ms = 1000 * (3600 * clock[0] + 60 * clock[1] + clock[2])
-        if 0.9 * limits[0] <= elapsed_ms <= 1.15 * limits[0]:
+        if 0.9 * limits[0] <= 1000 * elapsed_seconds(mark) <= 1.15 * limits[0]:
             yield shown(Fact.PROGRESS_LASTS_AS_LONG_AS_TIMEOUT, [mark.line])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Failures(NamedTuple):
     exits: list[Exit]  # those that the launcher did not bring about
     interrupted: bool
     blamed_by_launcher: int | None
+    alike: int = 0  # how many ranks raised the first exception, where most or all of them did
+    aborted: Mapping[int, Line] = {}  # by the watchdog, with their output filtered out of the log
 
     def __bool__(self) -> bool:
         return bool(self.own or self.complaints or self.interrupted)
@@ -42,8 +44,12 @@ def read_tracebacks(processes: list[Process], log: Log, ranks: RankMap) -> list[
     aftermath = _aftermath(log)
     timed_out = {ranks.rank_of(mark.line) for mark in log.marks("timeout")} - {None}
 
+    limits = log.printed("time-limit")[:1] + log.printed("preemption")[:1]
+
     def judged(process: Process) -> Process:
         dump, errors = process.dump, _errors(process)
+        if dump.error and log.means("outside-signal", dump.error.text):
+            return replace(process, role="launcher")  # only a launcher raises on a signal
         if dump.error is None or log.means("interrupt", dump.error.text):
             return process
         if log.means("consequence", errors[0].text):
@@ -52,7 +58,8 @@ def read_tracebacks(processes: list[Process], log: Log, ranks: RankMap) -> list[
             return replace(process, role="helper") if released else process
         last = next(e for e in reversed(errors) if not log.means("consequence", e.text))
         late = dump.at.number > aftermath.get(dump.at.file, dump.at.number)
-        if _recovered(process, log) or (late and process.rank in complaints):
+        doomed = any(m.line.file == dump.at.file and m.line.number < dump.at.number for m in limits)
+        if _recovered(process, log) or doomed or (late and process.rank in complaints):
             return replace(process, role="helper")
         if process.role in ("rank", "main") and not log.means("normal-exit", last.text):
             return replace(process, raised=last)
@@ -87,13 +94,15 @@ def find_failures(processes: list[Process], log: Log, ranks: RankMap) -> Failure
         # The watchdog ends a waiting rank with SIGABRT, and a teardown can end in any signal.
         if -code in _SIGNALS and rank not in complaints and not (code == -6 and (complaints or own))
     ]
-    if own and all(failure.rank is None for failure in own) and not complaints:
+    alike = 0 if complaints else _raised_alike(own, log, ranks)
+    if own and all(failure.rank is None for failure in own) and not (complaints or alike):
         # One worker exited by itself and the launcher ended the rest.
         exited = {rank for rank, code, _ in exits if code > 0}
         if len(exited) == 1 and log.marks("told-to-stop"):
             own[0] = own[0]._replace(rank=exited.pop())
     interrupted = any(p.dump.error and log.means("interrupt", p.dump.error.text) for p in processes)
-    return Failures(own, complaints, exits, interrupted, _root_cause(log, ranks))
+    aborted = _aborted_unseen(log, ranks, exits)
+    return Failures(own, complaints, exits, interrupted, _root_cause(log, ranks), alike, aborted)
 
 
 def observe_failures(failures: Failures, ranks: RankMap, others_went_on: bool) -> Observation:
@@ -103,11 +112,11 @@ def observe_failures(failures: Failures, ranks: RankMap, others_went_on: bool) -
     states = [
         RankState(failure.rank, failure.line, failure=failure)
         for failure in failures.own
-        if failure.rank is not None and others_went_on and not everyone
+        if failure.rank is not None and others_went_on and not (everyone or failures.alike)
     ]
     states += [
         RankState(rank, line, complained=True)
-        for rank, line in failures.complaints.items()
+        for rank, line in (*failures.complaints.items(), *failures.aborted.items())
         if rank is not None
     ]
     return Observation(states, stuck=bool(failures))
@@ -117,7 +126,7 @@ def failure_findings(failures: Failures, ranks: RankMap) -> Iterator[Finding]:
     raised = [failure for failure in failures.own if failure.kind == "exception"]
     count = len({failure.rank for failure in raised} - {None}) or len(raised)
     lines = [failure.line for failure in raised]
-    if count > 1 and count >= ranks.size and not failures.complaints:
+    if failures.alike or (count > 1 and count >= ranks.size and not failures.complaints):
         yield shown(Fact.ALL_RANKS_RAISED, lines)
     elif ranks.size > 1 or failures.complaints:
         yield shown(Fact.RANK_RAISED, lines)
@@ -126,6 +135,27 @@ def failure_findings(failures: Failures, ranks: RankMap) -> Iterator[Finding]:
             yield shown(Fact.RANK_KILLED_BY_SIGNAL, [failure.line], failure.name)
     if not failures.own:
         yield shown(Fact.RANK_EXITED, (line for _, code, line in failures.exits if code > 0))
+
+
+def _raised_alike(own: list[Failure], log: Log, ranks: RankMap) -> int:
+    """A launcher ends the last ranks before they can print, so most of them stand for all."""
+    raised = [failure for failure in own if failure.kind == "exception"]
+    if not raised or len({failure.name for failure in raised}) > 1:
+        return 0
+    count = len({failure.rank for failure in raised} - {None})
+    if not count and ranks.size > 1:  # bare tracebacks get mixed up, but their last lines stay
+        text = raised[0].line.text
+        count = max(len(raised), sum(mark.line.text == text for mark in log.marks("exception")))
+    return min(count, ranks.size) if count > 1 and 2 * count > ranks.size else 0
+
+
+def _aborted_unseen(log: Log, ranks: RankMap, exits: list[Exit]) -> dict[int, Line]:
+    """After a timeout, SIGABRT on a rank that never wrote a line is that rank's own timeout."""
+    aborted = {rank: line for rank, code, line in exits if code == -6 and rank is not None}
+    if not aborted or not log.marks("timeout"):
+        return {}
+    writers = set(map(ranks.rank_of, log.lines))
+    return {rank: line for rank, line in aborted.items() if rank not in writers}
 
 
 def _errors(process: Process) -> list[Line]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from triage.job.log import Log, Mark
 from triage.job.observe.state import (
@@ -23,6 +23,7 @@ DEFAULT_GROUP = "0"
 ENOUGH_WITNESSES = 3
 ENOUGH_IN_AN_EXCERPT = 7
 LAST_LINES = 5
+NODE_SIZES = (3, 4, 8)  # in ranks; a node of 6 or 16 counts as two
 
 Counters = dict[tuple[int, str], Mark]  # the latest, by rank and group
 
@@ -67,6 +68,19 @@ def may_name_absentee(log: Log, ranks: RankMap, states: Mapping[int, RankState])
     # An excerpt leaves lines out, but seldom rank 0's alone.
     doubtful = log.clipped and 0 in waiting
     return len(waiting) >= (ENOUGH_IN_AN_EXCERPT if doubtful else ENOUGH_WITNESSES)
+
+
+def silent_nodes(log: Log, ranks: RankMap, waiting: Collection[int | None]) -> set[int]:
+    """The ranks of whole nodes that never wrote a line, where several other nodes all waited."""
+    unseen = set(range(ranks.stated_size)) - ranks.seen
+    if log.clipped or not unseen or not ranks.seen <= set(waiting):
+        return set()
+    for size in NODE_SIZES:
+        nodes = {rank // size for rank in unseen}
+        whole = len(nodes) * size == len(unseen) and ranks.stated_size % size == 0
+        if whole and len(ranks.seen) >= 2 * len(unseen):
+            return unseen
+    return set()
 
 
 def silent_ranks(log: Log, ranks: RankMap, timeouts: dict[int | None, Wait]) -> tuple[int, ...]:
