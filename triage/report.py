@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 SCHEMA = 1
@@ -19,6 +19,7 @@ class Evidence:
     text: str
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    match: str = field(default="", compare=False)  # the part of `text` that a pattern matched
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Signature:
 
 @dataclass(frozen=True)
 class Remedy:
-    """A fix, with its record in the study corpus."""
+    """A fix, with its record among the people who had its cause."""
 
     id: str
     title: str
@@ -58,6 +59,7 @@ class RankedCause:
     confirm: str
     fixes: tuple[Remedy, ...]
     answers: tuple[str, ...] = ()  # the labels of the given answers that speak for it
+    supported: bool = True  # it has evidence of its own; else it only ranks high at this place
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,8 @@ class Report:
     schema: int = SCHEMA
     questions: tuple[Question, ...] = ()  # the most useful first
     answers: tuple[tuple[str, str], ...] = ()  # those given: pairs of question id and value
+    ending: str | None = None  # how the run ended, as the fact `ending` has it
+    usual_causes: tuple[str, ...] = ()  # ids of leading causes that have no evidence of their own
 
     def __str__(self) -> str:
         """The terminal report."""

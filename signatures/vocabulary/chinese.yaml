@@ -19,6 +19,11 @@ phrases:
     unless: '(?:loss|损失|精度|准确率|指标|reward|奖励|mAP|acc|学习率).{0,12}(?:卡在|卡住|不动|停在|停滞)'
     examples: [训练卡住了]
     rejects: [loss 一直卡在 0.69]
+  - means: plainly-stuck
+    pattern: '卡住|卡死|卡在|卡着|夯住|hang ?住|死锁|假死|不动了|不往下|没有?反应|无响应'
+    unless: '(?:loss|损失|精度|准确率|指标|reward|奖励|mAP|acc|学习率).{0,12}(?:卡在|卡住|不动)'
+    examples: [跑到这一句就再也不动了]
+    rejects: [loss 一直卡在 0.69, 不会卡住]
   - means: says-killed
     pattern: '被 ?(?:kill|杀)|已杀死|自动(?:退出|中断|停止|终止|重启)|(?:突然|直接|莫名)(?:退出|中断|终止)|死机'
     examples: [进程被杀掉]

@@ -1,4 +1,7 @@
 # What people say. A phrase does not count after a negation in the same clause.
+pieces:
+  auxiliary: 'is|was|are|were|gets?|got|getting|has|been|keeps?|seems?|to|be|just|always|still|then|will|now|also|often|sometimes|\w+ly'
+  is-stuck: '(?:hangs?|hanging|hung|stuck|stucks|freezes|froze|frozen(?= (?:at|on|after|when|right)|\W*$)|deadlocks|stalls|stalled)\b'
 phrases:
   - means: negation
     pattern: '(?:\b(?:not|no|never|without|neither|nor|nothing)|n''t)\b(?: \w+){0,3} ?$'
@@ -42,6 +45,8 @@ phrases:
       - '\b(?:layers?|weights?|backbones?|param\w*|encoders?|stages?|embeddings?|tower|modules?|bn)\b(?: \S+){0,3}? frozen\b'
       - '\b(?:to|pip|can I|I|we|--) ?freeze\b'
       - 'frozen_|freeze_'
+      - '\bstuck (?:at|around) an? (?:\w+ )?(?&metric)\b'
+      - '\bwarnings? about\b'
       - '\bI(?: am|''m| got| have been|''ve been) (?:\w+ )?stuck (?:on|with) (?:how|this|the install)'
       - 'local (?:minim|optim)'
       - '\b(?:stuck in a|into a) (?:repetiti|loop of)'
@@ -99,6 +104,27 @@ phrases:
     unless: '\b(?:loss|accuracy|mAP|reward|metric|score|option|flag|argument|parameter|setting|button)\b'
     examples: ['The script holds the GPU but does nothing', 'The other ranks block']
     rejects: ['The flag does nothing']
+  - means: says-stuck
+    pattern: '\b(?:remains?|stays?|(?:is|was|''s|,) ?still|always) (?:(?:in|at|on) )?(?:the )?(?:(?:epoch|step|iteration) \d+|(?:first|same) (?:epoch|step|iteration)|\d+ ?%(?! ?(?:gpu|cpu|util)))\W*(?:$|the whole|for |after |forever|all )'
+    unless: '\b(?&metric)\b|util|usage|\b[cg]pus?\b|memory'
+    examples: ['It remains in epoch 1 the whole time', 'An hour later it is still at 23%']
+    rejects: ['Accuracy stays at 10%']
+  # Such a report is never dismissed, whatever else it says.
+  - means: plainly-stuck
+    pattern:
+      - '\b(?:(?&job-or-its-part)|code|command|cell|notebook|kernel|app|inference|python|\w+\.(?:py|sh)|\w+\(\)`?)(?: (?&auxiliary)){0,3} (?&is-stuck)'
+      - '^(?:\W*(?:\w{2,11}\W* ?[\]:】])\W*)?(?:(?:why|help|(?&auxiliary))\W+){0,3}(?&is-stuck)'
+      - '\b(?:gets|got|getting|always|just) (?:stuck|hangs|freezes) (?:at|on|in|after|here|there|when|while|during|for ?ever)\b'
+    unless:
+      - '\b(?&metric)\b|\b(?:if|would|could|might|as though)\b|\blocal (?:minim|optim)'
+      - '\b(?:I|we)(?: am|''m| are| got| have been)\b.{0,12}stuck'
+    examples: ['Training is stuck on 23%, why?', '[BUG] train.py hangs', 'Stuck at this line', 'The program got stuck']
+    rejects: ['Training is stuck at a loss of 0.69', 'The robot freezes', 'It is not stuck']
+  - means: says-killed
+    pattern: '\b(?:training|job|run|process|program) (?:is|was|gets|got|keeps being) (?:\w+ly )?(?:interrupted|terminated)\b'
+    unless: '\b(?:resum\w+|continu\w+|restart\w*|if|when)\b'
+    examples: ['My training was interrupted a few times']
+    rejects: ['How do I resume when training is interrupted?']
   - means: says-killed
     pattern: '\b(?&killed)\b'
     examples: ['Every run gets killed after 5000 images']
@@ -110,7 +136,7 @@ phrases:
 
   - means: asks-for-a-change
     pattern:
-      - '^(?:add|allow|support|expose|let|make|drop|remove|put|provide|document|implement|enable|rename|refactor|introduce|improve|replace|deprecate)\b'
+      - '^(?:option to|task:|add|allow|support|expose|let|make|drop|remove|put|provide|document|implement|enable|rename|refactor|introduce|improve|replace|deprecate)\b'
       - '\bfeature request'
       - '\[(?:feature|rfc|docs?|proposal)\b'
       - '\b(?:I|we) (?:propose|suggest)\b'

@@ -121,6 +121,7 @@ SYMPTOM = record(
     optional={
         "unless": condition,
         "proves_trouble": flag,
+        "generic": flag,
         "suggests": mapping(cause_id, one_of(*WEIGHTS)),
         "sources": list_of(text),
     },

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from triage.bot.markup import MOST_ROWS, bullets, entry_text, rows, thread_link
-from triage.explain.next_steps import SECOND_DUMP, WORKERS
+from triage.explain.next_steps import FOR_STACKS, PICTURES, SECOND_DUMP, WORKERS
 from triage.explain.quote import tidy
 from triage.render import wording
 from triage.render.markdown import code_block, group_table, plain_sentence
-from triage.report import RankedCause, Remedy, Report
+from triage.report import Question, RankedCause, Remedy, Report
 
 MARKER = "<!-- hang-triage -->"
 LARGEST = 60_000  # bytes; GitHub allows 65,536 characters
@@ -26,6 +26,7 @@ CAPTURE = (
     "If you have triage, run `triage capture` while the job hangs and attach the file that it"
     " saves: it holds every rank's stacks."
 )
+ASK = "**Questions.** Reply with the answers that you know, written as they are here:"
 DUMPS = """pip install py-spy   # while it hangs, on each machine; py-spy may need sudo
 py-spy dump --subprocesses --pid LAUNCHER_PID > stacks-1.txt; sleep 10
 py-spy dump --subprocesses --pid LAUNCHER_PID > stacks-2.txt"""
@@ -72,6 +73,11 @@ def write_comment(report: Report, state: State, unread: Sequence[str] = (), site
         blocks.remove(max(blocks, key=len))
 
 
+def _question(question: Question) -> str:
+    choices = (f"`{question.id}={answer.value}`" for answer in question.answers)
+    return f"{entry_text(question.text)} {' or '.join(choices)}"
+
+
 @dataclass(frozen=True)
 class _Writer:
     report: Report
@@ -92,17 +98,27 @@ class _Writer:
             yield from self._evidence(first)
             for fix in first.fixes[:1]:
                 yield self._fix("**Try first:**", fix)
-        elif candidates := self._candidates():
+            return
+        if candidates := wording.leading_causes(report):
             yield f"{wording.UNDECIDED} The candidates:\n\n" + bullets(map(self._cause, candidates))
             yield from self._evidence(candidates[0])
+        else:
+            yield f"{wording.UNKNOWN} {self._usual_causes()}".strip()
+        yield from (step for step in report.next_steps if step in (PICTURES, *FOR_STACKS.values()))
+        if candidates:
             yield self._request()
         else:
             yield f"**What would decide:** {LOG_OR_DUMPS}\n\n{code_block(DUMPS)}"
+        if report.questions:
+            yield f"{ASK}\n\n" + bullets(map(_question, report.questions))
 
     def details(self) -> Iterator[str]:
         report = self.report
         sure = report.verdict == "diagnosed"
-        candidates = self._candidates()
+        candidates = wording.leading_causes(report)
+        if report.answers:
+            given = (f"`{name}={value}`" for name, value in report.answers)
+            yield f"**Answers taken:** {', '.join(given)}"
         if report.notes:
             yield " ".join(plain_sentence(tidy(note)) for note in report.notes[:MOST_ROWS])
         for number, cause in enumerate(candidates):
@@ -131,12 +147,10 @@ class _Writer:
         if report.verdict == "uncertain":
             yield CAPTURE
 
-    def _candidates(self) -> list[RankedCause]:
-        """A guess that nothing in the issue supports is not worth posting in public."""
-        leading = wording.leading_causes(self.report)
-        if self.report.verdict == "diagnosed":
-            return leading
-        return [c for c in leading if c.signatures and c.probability >= wording.SHOWN_PROBABILITY]
+    def _usual_causes(self) -> str:
+        usual = (c for c in self.report.causes if c.id in self.report.usual_causes)
+        links = ", ".join(self._link("causes", cause.id, cause.id) for cause in usual)
+        return f"Usual causes at this point, with no evidence here: {links}." if links else ""
 
     def _cause(self, cause: RankedCause) -> str:
         link = self._link("causes", cause.id, cause.title)
@@ -155,8 +169,8 @@ class _Writer:
 
     def _fix(self, label: str, fix: Remedy) -> str:
         link = self._link("fixes", fix.id, fix.title)
-        sentences = f"{label} {link} ({wording.record(fix)}). Cost: {entry_text(fix.cost)}"
-        return f"{sentences}\n\n{code_block(fix.command)}"
+        sentences = f"{label} {link} ({wording.record(fix)}). {entry_text(wording.cost(fix.cost))}"
+        return f"{sentences.rstrip()}\n\n{code_block(fix.command)}"
 
     def _request(self) -> str:
         """The one thing that would decide. Stacks that are only half there come before a check."""

@@ -8,7 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.api import diagnose
+from triage.api import diagnose, load_knowledge
+from triage.bot.answers import take_answers
 from triage.bot.attachments import download_all
 from triage.bot.comment import State, write_comment
 from triage.bot.conversation import Conversation
@@ -160,8 +161,10 @@ class _Bot:
         attached = download_all(self.server, "\n".join(texts.values()), taken=texts)
         for problem in attached.unread:
             note(f"not read: {problem}")
+        base = load_knowledge(self.options.signatures)
+        words, answers = take_answers(texts, base.questions)
         try:
-            report = diagnose(files={**texts, **attached.files}, signatures=self.options.signatures)
+            report = diagnose(files={**words, **attached.files}, signatures=base, answers=answers)
         except InputError:
             report = Report("nothing-found", "The issue holds nothing to read.")
         return report, attached.unread

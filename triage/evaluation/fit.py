@@ -1,4 +1,4 @@
-"""Fit the few shared numbers: the weights on the study corpus, the calibration on the exam."""
+"""Fit the few shared numbers: the weights, and a calibration for each kind of evidence."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from triage.evaluation.predictions import FOLDS, Prediction, ScoredCase, predict
-from triage.reason.rank import FEATURES, Calibration, Fitted, log_odds, shares
+from triage.reason.rank import FEATURES, Calibration, Fitted, lead, shares
 from triage.reason.trouble import description_features
+from triage.reason.verdict import Basis, basis
 
 # What the words are meant to be worth, in log-odds. The fit is pulled toward these, since the
 # cases say little about the rarer words.
@@ -24,27 +25,27 @@ NEWTON_STEPS = 8
 WANTED_PRECISION = 0.9  # what a diagnosis promises
 LOWEST_THRESHOLD = 0.65
 COST_OF_A_MISS = 1.5  # saying nothing about a hang, against 1 for an unwanted `uncertain`
-STACK_THRESHOLD = 0.8
-UNCALIBRATED = Calibration(1.0, 0.0, 1.0)
+# The entries were adapted to the cases behind these, so their thresholds are set and not fitted.
+THRESHOLDS: dict[Basis, float] = {"printed": 0.85, "measured": 0.8, "unclear": 1.0}
+UNCALIBRATED: dict[str, Calibration] = dict.fromkeys(
+    ("said", *THRESHOLDS), Calibration(1.0, 0.0, 0.0, 1.0, True)
+)
 
 
 def fit(study: list[ScoredCase], exam: list[ScoredCase]) -> Fitted:
     """The words of each case must have been scored by a model that was fitted without it."""
     unflattering = [scored for scored in study if scored.case.fresh or scored.case.recorded]
-    fitted = Fitted(fit_weights(unflattering), fit_trouble(study), UNCALIBRATED, UNCALIBRATED)
-    dumps = [
-        scored for scored in study if scored.case.recorded and scored.evidence.kind == "measured"
-    ]
-    return fitted._replace(
-        calibration=fit_calibration(predict(exam, fitted)),
-        stack_calibration=fit_stack_calibration(predict(dumps, fitted)),
-    )
+    fitted = Fitted(fit_weights(unflattering), fit_trouble(study), UNCALIBRATED)
+    unseen, seen = predict(exam, fitted), predict(unflattering, fitted)
+    calibrations = {"said": fit_calibration(_on(unseen, "said"))}
+    for kind, threshold in THRESHOLDS.items():
+        curve = fit_calibration(_on(seen, kind))
+        calibrations[kind] = curve._replace(threshold=threshold, may_raise=False)
+    return fitted._replace(calibrations=calibrations)
 
 
-def fit_stack_calibration(raw: list[Prediction]) -> Calibration:
-    """The entries were adapted to the recordings, so the fit may only make a share less sure."""
-    slope, intercept, _ = fit_calibration(raw)
-    return Calibration(min(slope, 1.0), min(intercept, 0.0), STACK_THRESHOLD)
+def _on(raw: list[Prediction], kind: Basis) -> list[Prediction]:
+    return [found for found in raw if basis(found.scored.evidence) == kind]
 
 
 def fit_trouble(scored_cases: list[ScoredCase]) -> dict[str, float]:
@@ -94,26 +95,39 @@ def _linearised(scored_cases: list[ScoredCase], weights: Any) -> Iterator[tuple[
 
 
 def fit_calibration(raw: list[Prediction]) -> Calibration:
-    """Platt's two numbers, and the lowest probability above which diagnoses are right enough."""
+    """Platt's method, and the lowest probability above which diagnoses are right enough."""
     judged = [a for a in raw if a.ranked and a.scored.case.causes is not None]
-    odds = [[log_odds(found.judgement.share)] for found in judged]
-    model = LogisticRegression(C=100).fit(odds, [found.right() for found in judged])
-    pairs = zip(model.predict_proba(odds)[:, 1], judged, strict=True)
+    rows = np.array([[lead(found.judgement.share), found.judgement.grounded] for found in judged])
+    right = np.array([found.right() for found in judged])
+    model = _platt(rows, right)
+    if model.coef_[0][1] < 0:  # noise: a weighty symptom does not speak against its cause
+        rows[:, 1] = 0
+        model = _platt(rows, right)
+    pairs = zip(model.predict_proba(rows)[:, 1], judged, strict=True)
     ordered = sorted((p for p, found in pairs if found.judgement.grounded), reverse=True)
     # The fitted probabilities are steadier than a count of the few wrong predictions among them.
     means = np.cumsum(ordered) / np.arange(1, len(ordered) + 1)
     enough = (p for p, mean in zip(ordered, means, strict=True) if mean >= WANTED_PRECISION)
     threshold = max(min(enough, default=0.95), LOWEST_THRESHOLD)
-    numbers = model.coef_[0][0], model.intercept_[0], threshold
-    return Calibration(*(round(float(number), 2) for number in numbers))
+    slope, grounded = (round(float(number), 2) for number in model.coef_[0])
+    intercept = round(float(model.intercept_[0]), 2)
+    return Calibration(slope, intercept, grounded, round(float(threshold), 2), may_raise=True)
+
+
+def _platt(rows: Any, right: Any) -> Any:
+    """Its targets stop short of 0 and 1, so that a set without a miss does not yield certainty."""
+    targets = np.where(right, (right.sum() + 1) / (right.sum() + 2), 1 / ((~right).sum() + 2))
+    labels, masses = np.repeat([1, 0], len(rows)), np.concatenate([targets, 1 - targets])
+    return LogisticRegression(C=1).fit(np.concatenate([rows, rows]), labels, masses)
 
 
 def out_of_fold(exam: list[ScoredCase], fitted: Fitted) -> list[Prediction]:
-    """Prediction each exam case with a calibration that was fitted without it."""
-    raw = predict(exam, fitted)
+    """Predict each exam case with a calibration that was fitted without it."""
+    raw = _on(predict(exam, fitted), "said")
     held_out = []
     for fold in range(FOLDS):
-        calibration = fit_calibration([found for found in raw if found.scored.fold != fold])
+        curve = fit_calibration([found for found in raw if found.scored.fold != fold])
         held = [scored for scored in exam if scored.fold == fold]
-        held_out += predict(held, fitted._replace(calibration=calibration))
+        curves = fitted.calibrations | {"said": curve}
+        held_out += predict(held, fitted._replace(calibrations=curves))
     return held_out

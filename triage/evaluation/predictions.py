@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from triage.authoring.corpus import LabelledCase
@@ -12,6 +14,7 @@ from triage.knowledge.base import KnowledgeBase
 from triage.read.inputs import read_inputs
 from triage.reason import rank
 from triage.reason.evidence import Evidence, WordScores, gather_evidence
+from triage.reason.questions import NO_ANSWERS, Answers
 from triage.reason.verdict import Judgement, judge
 
 FOLDS = 5
@@ -48,15 +51,21 @@ class Prediction(NamedTuple):
         return bool(set(self.ranked[:among]) & set(self.scored.case.causes or ()))
 
 
+def run_case(
+    case: LabelledCase,
+    base: KnowledgeBase,
+    files: Sequence[Path] = (),
+    answers: Answers = NO_ANSWERS,
+) -> ScoredCase:
+    """`files` are a part of the case's input, to be read in place of all of it."""
+    inputs = read_inputs(files or [case.folder / "input"], literals=base.scan_literals())
+    evidence = gather_evidence(build_job(inputs, base), base, answers)
+    words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
+    return ScoredCase(case, evidence, words)
+
+
 def run_cases(cases: list[LabelledCase], base: KnowledgeBase) -> list[ScoredCase]:
-    literals = base.scan_literals()
-    scored_cases = []
-    for case in cases:
-        inputs = read_inputs([case.folder / "input"], literals=literals)
-        evidence = gather_evidence(build_job(inputs, base), base)
-        words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
-        scored_cases.append(ScoredCase(case, evidence, words))
-    return scored_cases
+    return [run_case(case, base) for case in cases]
 
 
 def predict(scored_cases: list[ScoredCase], fitted: rank.Fitted) -> list[Prediction]:

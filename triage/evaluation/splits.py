@@ -7,6 +7,7 @@ from pathlib import Path
 
 from triage.authoring.corpus import read_cases
 from triage.errors import KnowledgeError
+from triage.evaluation.answers import lab_logs
 from triage.evaluation.fit import fit, out_of_fold
 from triage.evaluation.fit_words import fit_text, synthetic_samples, without_own_text
 from triage.evaluation.predictions import Prediction, ScoredCase, predict, run_cases
@@ -32,11 +33,14 @@ def evaluate_checkout(root: Path, base: KnowledgeBase) -> dict[str, list[Predict
     study = _run(root, "study", base)
     reports = [scored for scored in study if not scored.case.recorded]
     synthetic = synthetic_samples(root / "corpus" / "synthetic", base)
+    unanswered, answered = lab_logs(root / "corpus", base, fitted)
     return {
         "study": predict(without_own_text(reports, synthetic), fitted),
         "recordings": predict(_under(study, "lab/", "recordings/"), fitted),
         "nccl": predict(_under(study, "nccl/"), fitted),
         "workloads": predict(_under(study, "workloads/"), fitted),
+        "lab-logs": unanswered,
+        "lab-logs-answered": answered,
         "exam": out_of_fold(_run(root, "exam", base), fitted),
     }
 

@@ -21,6 +21,29 @@ WORKERS = (
     "The DataLoader's workers were not dumped, and the answer is in them: run `triage capture`,"
     " or `py-spy dump --subprocesses --pid PID`."
 )
+PICTURES = "Pictures cannot be read: paste the text that they show, above all the log's last lines."
+AFTER_CTRL_C = (
+    "If its bar had stopped before that, run `triage capture` while it stands still, or start the"
+    " job with `triage run -- COMMAND`."
+)
+UNDER_RUN = "start the job with `triage run -- COMMAND`, which needs no privileges."
+FOR_STACKS = {
+    "denied": "To get stacks, capture again with sudo, or in a container that has"
+    f" `--cap-add SYS_PTRACE`. Or {UNDER_RUN}",
+    "py-spy-missing": f"To get stacks, run `pip install py-spy` and capture again. Or {UNDER_RUN}",
+    "psutil-missing": "To get stacks, install `hang-triage[capture]` where the job runs.",
+    "no-node": "To get stacks, run `triage capture` on each of the job's nodes.",
+}
+
+
+def missing_evidence(job: Job) -> tuple[str, ...]:
+    """How to get what the input should have held. This applies whatever the verdict."""
+    if job.facts.holds(Fact.NO_STACKS):
+        return (FOR_STACKS.get(job.facts.value(Fact.NO_STACKS), f"To get stacks, {UNDER_RUN}"),)
+    if job.ending.at_work and not job.facts.holds(Fact.SAYS_STUCK):
+        return (AFTER_CTRL_C,)
+    pictured = any(document.has_pictures for document in job.log.documents)
+    return (PICTURES,) if pictured and not job.log.has_files else ()
 
 
 def next_steps(
@@ -31,6 +54,7 @@ def next_steps(
     for fix, versions in at_hand:
         step = f"{fix.title}: `{fix.command}`. {versions}".strip()
         steps = [step, *steps[1:]] if check and check.id == fix.id else [*steps, step]
+    steps += [] if sure else missing_evidence(job)
     if job.facts.holds(Fact.CAPTURED):
         return tuple(steps)
     loading = any(process.main.activity.has("waits-for-loader") for process in job.blockers)

@@ -71,6 +71,9 @@ def _on_the_log(job: Job) -> Iterator[str]:
     # Where something outside ended the run, the summary says it.
     if silence and silence.long and (not job.ending.agent or job.ending.failure):
         yield f"The output had stopped {duration(silence.seconds)} before the job was ended."
+    training = job.ending.kind == "stops" and job.progress.phase in ("training", "serving")
+    if training and not (job.measured or job.prose.sentences or job.facts.holds(Fact.CAPTURED)):
+        yield "The log of a job that is still running looks the same."
     by_step = grouped(last_steps(job), lambda pair: pair[1])
     if 1 < len(by_step) <= 3:
         parts = (f"{rank_list(r for r, _ in pairs)} at {step}" for step, pairs in by_step.items())

@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from triage.explain import summary
 from triage.explain.groups import stack_groups
-from triage.explain.next_steps import next_steps
+from triage.explain.next_steps import missing_evidence, next_steps
 from triage.explain.notes import last_steps, notes
 from triage.explain.quote import Quoter, tidy
 from triage.job.build import build_job
 from triage.job.log import ENVIRONMENT
 from triage.job.model import Job
 from triage.knowledge.base import KnowledgeBase
+from triage.knowledge.entries import Symptom
 from triage.knowledge.facts import Fact
-from triage.read.model import Inputs
+from triage.read.model import Inputs, Line
 from triage.reason import advise, rank
 from triage.reason.evidence import Evidence, WordScores, gather_evidence
 from triage.reason.questions import NO_ANSWERS, Answers, best_questions, open_questions
@@ -23,6 +24,7 @@ from triage.reason.verdict import Judgement, judge
 from triage.report import Answer, Question, RankedCause, Report, Signature
 
 MOST_CAUSES = 5
+MOST_USUAL = 3
 TELLING_ANSWER = 0.4  # in log-odds
 
 
@@ -35,11 +37,7 @@ def diagnosis(
     words = WordScores.of(evidence.wording, lambda wording: base.resemblance(wording).scores)
     judgement = judge(evidence, words, rank.Fitted.from_json(base.setting("weights")))
     quoter = Quoter(inputs.documents)
-    signatures = tuple(
-        Signature(name, s.role, s.title, s.summary, tuple(map(quoter.quote, lines)))
-        for name, lines in seen.items()
-        for s in [base.symptoms[name]]
-    )
+    signatures = tuple(_signature(base.symptoms[n], lines, quoter) for n, lines in seen.items())
     left_out = [f"{file}: {problem}" for file, problem in base.setting("faults")[:3]]
     ending = next(iter(job.progress.endings), None)
     report = Report(
@@ -56,11 +54,13 @@ def diagnosis(
         warnings=tuple(map(tidy, inputs.warnings + left_out)),
         skipped=tuple(map(tidy, inputs.skipped)),
         answers=tuple(answers.items()),
+        ending=job.ending.kind if job.ending.line or job.progress.endings else None,
+        next_steps=missing_evidence(job),
     )
     if judgement.verdict == "nothing-found":
         return report
     similar = advise.similar_reports(
-        base.resemblance(evidence.wording).cases, judgement.probabilities, base
+        base.resemblance(evidence.wording), judgement.probabilities, base
     )
     return _with_causes(replace(report, similar=similar), evidence, judgement, base)
 
@@ -82,20 +82,24 @@ def _with_causes(
                 for name, value in report.answers
                 if evidence.answers[name][cause.id] >= TELLING_ANSWER
             ),
+            cause.id in evidence.supported,
         )
         for cause in (base.causes[name] for name in list(probabilities)[:MOST_CAUSES])
     )
     first = causes[0]
     sure = judgement.verdict == "diagnosed"
-    check = None if sure else advise.best_check(probabilities, job, matcher, base)
+    blind = job.lacks_stacks
+    usual = [cause.id for cause in causes[:MOST_USUAL] if not cause.supported]
+    check = None if sure or blind else advise.best_check(probabilities, job, matcher, base)
     placed = job.facts.holds(Fact.PHASE) or evidence.kind == "said"
     failed = job.facts.holds(Fact.RUN_END) or (evidence.signs.proved and evidence.kind != "said")
-    weighty = rank.FIRM if placed and not failed else (*rank.FIRM, "moderate")
+    weighty = rank.FIRM if placed and not failed else rank.WEIGHTY
     firm = [
         base.symptoms[name].title
         for name in first.signatures
         if base.causes[first.id].symptoms[name] in weighty
         and base.symptoms[name].role == "symptom"
+        and not base.symptoms[name].generic
         and not any(map(job.log.outlived, seen[name]))
     ]
     return replace(
@@ -108,8 +112,15 @@ def _with_causes(
         check=check,
         next_steps=next_steps(job, check, advise.evidence_at_hand(job, matcher, base, sure), sure),
         notes=notes(job),
+        usual_causes=() if sure or blind else tuple(usual),
         questions=() if sure else _questions(evidence, judgement, base),
     )
+
+
+def _signature(symptom: Symptom, lines: Iterable[Line], quoter: Quoter) -> Signature:
+    patterns = [part.pattern for part in symptom.when.walk() if part.pattern]
+    quotes = tuple(quoter.quote(line, patterns) for line in lines)
+    return Signature(symptom.id, symptom.role, symptom.title, symptom.summary, quotes)
 
 
 def _questions(

@@ -28,6 +28,12 @@ SAID_WHERE = {
     "said-before-first-step": "before its first step",
     "said-at-startup": "during start-up",
 }
+WHY_NO_STACKS = {
+    "denied": "ptrace was denied",
+    "py-spy-missing": "py-spy is missing",
+    "psutil-missing": "psutil is missing",
+    "no-node": "no node was captured",
+}
 
 
 def summary(job: Job, lead: str | None) -> str:
@@ -36,7 +42,11 @@ def summary(job: Job, lead: str | None) -> str:
         return named
     if job.motion == "moving":
         return all_clear(job)
-    return _timeouts(job) or _by_ending(job, lead) or _by_stacks(job, lead) or _by_place(job, lead)
+    said = _timeouts(job) or _by_ending(job, lead) or _by_stacks(job, lead)
+    if job.lacks_stacks:
+        known = said or (_by_place(job, lead) if lead or _where(job) else "")
+        return f"{_no_stacks(job)} {known}".strip()
+    return said or _by_place(job, lead)
 
 
 def all_clear(job: Job) -> str:
@@ -50,6 +60,11 @@ def all_clear(job: Job) -> str:
     if job.facts.holds(Fact.FINISHED):
         return "The run finished. Nothing here points to a hang."
     return "Nothing here points to a stuck or killed job."
+
+
+def _no_stacks(job: Job) -> str:
+    why = WHY_NO_STACKS.get(job.facts.value(Fact.NO_STACKS))
+    return f"No stack could be read, since {why}." if why else "No stack could be read."
 
 
 def _where(job: Job) -> str:

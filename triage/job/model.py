@@ -16,6 +16,7 @@ from triage.job.observe.state import RankState, Wait
 from triage.job.processes import Process, ProcessTree
 from triage.job.prose import Attempts, Prose
 from triage.job.rank_map import RankMap
+from triage.knowledge.facts import Fact
 
 
 class Job(NamedTuple):
@@ -36,6 +37,11 @@ class Job(NamedTuple):
     measured: bool  # there are stacks of several ranks or of a live process, recorders or counts
     variables: Mapping[str, str]  # NCCL's settings
     facts: Facts
+
+    @property
+    def lacks_stacks(self) -> bool:
+        """Whether a capture was taken, and could read no stack at all."""
+        return self.facts.holds(Fact.NO_STACKS) and not self.measured
 
     @property
     def suspects(self) -> frozenset[int]:

@@ -54,6 +54,11 @@ class Prose:
             if not self._means("negation", _CLAUSE_END.split(match.string[: match.start()])[-1]):
                 yield sentence
 
+    def states(self, pattern: Pattern) -> bool:
+        """Whether some sentence has it as a fact, and not as a question or a plan."""
+        said = (line.text for line in self.saying(pattern))
+        return any(not (self._means("hypothetical", s) or s.endswith(("?", "？"))) for s in said)
+
     def denies(self, pattern: Pattern, line: Line) -> bool:
         """Whether a person quotes this message only to say that it does not appear."""
         match = pattern.search(line.text) if self.sentences else None

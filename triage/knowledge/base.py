@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from triage.knowledge.terms import BIAS, Wording
 from triage.knowledge.vocabulary import Vocabulary, vocabulary
 
 MOST_SEARCH_WORDS = 40
+UNCOMMON = 4.0  # a term's rarity; such a word is in under 2% of all texts
 _CASES = "select id, title, source, causes, resolution from cases"
 
 
@@ -30,6 +31,7 @@ class Hit(NamedTuple):
 class Resemblance(NamedTuple):
     scores: dict[str, float]  # from the model of words, by cause and for TROUBLE
     cases: dict[str, float]  # cosine similarity to each solved report
+    uncommon: Counter[str]  # how many uncommon terms each of those shares
 
 
 class KnowledgeBase:
@@ -134,11 +136,13 @@ class KnowledgeBase:
             (json.dumps([BIAS, *sorted(wording.terms)]),),
         ).fetchall()
         vector = wording.vector({row[0]: row[1] for row in rows}) | {BIAS: 1.0}
-        found = Resemblance(defaultdict(float), defaultdict(float))
-        for term, _, *postings in rows:
-            for totals, posting in zip(found, postings, strict=True):
-                for name, weight in json.loads(posting).items():
+        found = Resemblance(defaultdict(float), defaultdict(float), Counter())
+        for term, rarity, *postings in rows:
+            scores, cases = map(json.loads, postings)
+            for totals, weights in ((found.scores, scores), (found.cases, cases)):
+                for name, weight in weights.items():
                     totals[name] += weight * vector[term]
+            found.uncommon.update(cases.keys() if rarity >= UNCOMMON else ())
         return found
 
     def _rows(self, kind: str) -> Iterator[tuple[str, dict[str, Any], PatternMaker]]:

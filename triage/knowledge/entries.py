@@ -35,6 +35,7 @@ class Symptom(NamedTuple):
     proves_trouble: bool
     examples: tuple[str, ...]  # those that match and are plain text
     sources: tuple[str, ...]
+    generic: bool = False  # it ranks causes, but is no evidence of any one
 
 
 class Cause(NamedTuple):
@@ -84,6 +85,7 @@ class Fix(NamedTuple):
     outcomes: tuple[Outcome, ...]
     sources: tuple[str, ...]
     trial: tuple[Setting, ...] = ()
+    leads: bool = False  # it joined its causes by `for`, and comes before their own fixes
 
 
 class Answer(NamedTuple):
@@ -139,6 +141,7 @@ def symptom(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Symptom:
         raw["role"] == "symptom" and raw.get("proves_trouble", True),
         tuple(text for text in raw["examples"]["match"] if isinstance(text, str)),
         tuple(raw.get("sources", ())),
+        raw.get("generic", False),
     )
 
 
@@ -178,6 +181,7 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
         tuple(Outcome(row["result"], tuple(row["causes"])) for row in raw.get("outcomes", ())),
         tuple(raw.get("sources", ())),
         tuple(map(_setting, raw.get("trial", ()))),
+        "for" in raw,
     )
 
 

@@ -218,6 +218,7 @@ class Fact(StrEnum):
 
     # What the reporter says.
     SAYS_STUCK = "says-stuck", "The reporter says that the job is stuck."
+    PLAINLY_STUCK = "plainly-stuck", "The reporter says so in words that can mean nothing else."
     SAYS_KILLED = "says-killed", "The reporter says that it was killed."
     SAYS_TIMEOUT = "says-timeout", "The reporter says that it timed out."
     ASKS_FOR_A_CHANGE = "asks-for-a-change", "A sentence is a request, not a report."

@@ -7,6 +7,8 @@ from functools import cache
 
 from triage.read.model import Line, Origin
 
+STANDSTILL_MINUTES = 2
+
 
 @cache
 def _bar() -> re.Pattern[str]:
@@ -14,7 +16,7 @@ def _bar() -> re.Pattern[str]:
     return re.compile(
         r"(?:(?<!\d)(?:\d{1,3}%)?\|[^|]{0,300}\| *(?P<done>[\d.]+)\w{0,2}/(?P<total>[\w.?]+)"
         r"|(?<![\w.])(?P<count>[\d.]{1,20})[A-Za-z]{1,12})"
-        r" \[\d[\d:]{4,9}[<,](?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}+\]"
+        r" \[(?P<clock>\d[\d:]{4,9})[<,](?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}+\]"
     )
 
 
@@ -38,22 +40,30 @@ def split_bars(text: str) -> list[str]:
 
 
 def last_redraws(lines: list[Line]) -> list[Line]:
-    """Of each bar in a run of bars, keep the last redraw."""
+    """Of each bar in a run of bars, keep the last redraw, and the one before a standstill."""
     kept: list[Line | None] = []
-    run: dict[tuple[Origin, str, str | None], tuple[int, str]] = {}
+    run: dict[tuple[Origin, str, str | None], tuple[int, str, int]] = {}
     for line in lines:
         bar = None if line.prose else _find(line.text)
         if bar:
             key = (line.origin, line.text[: bar.start()].strip(), bar["total"])
             done = (bar["done"] or bar["count"]).partition(".")[0].zfill(20)
             # A count that falls is the bar begun anew, or another process's.
+            minutes = _minutes(bar["clock"])
             if key in run and run[key][1] <= done:
-                kept[run[key][0]] = None
-            run[key] = (len(kept), done)
+                position, was_done, was_minutes = run[key]
+                if was_done < done or minutes - was_minutes < STANDSTILL_MINUTES:
+                    kept[position] = None
+            run[key] = (len(kept), done, minutes)
         elif run:
             run = {}
         kept.append(line)
     return [line for line in kept if line]
+
+
+def _minutes(clock: str) -> int:
+    *_, hours, minutes, _ = ["0", "0", *clock.split(":")]
+    return 60 * int(hours or 0) + int(minutes or 0)
 
 
 def redrawn(row: str) -> list[str]:

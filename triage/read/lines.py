@@ -19,6 +19,7 @@ BREAK = "\x1e"  # a line break within one row of the file, as in a JSON string
 Row = tuple[int, str]  # its number and its text
 
 _QUOTE = r"^ {0,3}(?:>(?: |$)|>(?![>=]))+"
+_PICTURE = r"(?i)!\[[^\]\n]{0,200}\]\(|<img\b|\[(?:screen ?shot|image|图片?|截图)[^\]\n]{0,40}\]"
 _FEW_ROWS = 200
 _LONG_ROW = 400
 
@@ -45,7 +46,7 @@ def whole_document(name: str, text: str, origin: Origin, literals: Sequence[str]
             ]
         else:
             lines += _output(name, outputs[id(block)], origin, prefixes)
-    return Document(name, lines, pasted=True)
+    return Document(name, lines, pasted=True, has_pictures=bool(re.search(_PICTURE, text)))
 
 
 def thinned_document(name: str, text: str, numbers: Iterable[int], origin: Origin) -> Document:

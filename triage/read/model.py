@@ -41,6 +41,7 @@ class Document:
     truncated: bool = False  # its end could not be read
     # By line number, where lines were numbered anew, as in an export or a rotated log.
     places: dict[int, tuple[str, int]] = field(default_factory=dict)
+    has_pictures: bool = False  # issue text that embeds images, which cannot be read
 
     def place(self, line: Line) -> tuple[str, int]:
         """The file and the row where a person finds one of these lines."""

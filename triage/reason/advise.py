@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 
 from triage.job.model import Job
-from triage.knowledge.base import KnowledgeBase
+from triage.knowledge.base import KnowledgeBase, Resemblance
 from triage.knowledge.entries import Cause, Fix
 from triage.knowledge.facts import Fact
 from triage.reason.match import Matcher, is_below
@@ -14,24 +14,34 @@ from triage.report import Check, CheckOutcome, Remedy, SimilarReport
 
 LEADING = 5
 OWN_CHECK = 1.3  # a check that a leading cause lists suits the job better than a general one
-SIMILAR_ENOUGH = 0.12
+SIMILAR_ENOUGH = 0.15
+UNCOMMON_TERMS = 2
 PLAUSIBLE = 0.08
 MOST_SIMILAR = 3
 
 
 def remedies(cause: Cause, job: Job, matcher: Matcher, base: KnowledgeBase) -> tuple[Remedy, ...]:
-    """In the entry's order, but first those that name something in this job."""
+    """By their record under this cause, but first those that name something in this job."""
     suited = [
-        fix
-        for fix in map(base.fixes.get, cause.fixes)
-        if fix and fix.id not in job.attempts.tried and _applies(fix, matcher)
+        fix for fix in by_record(cause, base) if not _in_force(fix, job) and _applies(fix, matcher)
     ]
     suited.sort(key=lambda fix: (fix.kind == "check", fix.only_if is None))
-    return tuple(remedy(fix, base, _command(fix, job)) for fix in suited)
+    return tuple(remedy(fix, base, _command(fix, job), cause) for fix in suited)
 
 
-def remedy(fix: Fix, base: KnowledgeBase, command: str) -> Remedy:
-    results = base.results(fix.id)
+def by_record(cause: Cause, base: KnowledgeBase) -> list[Fix]:
+    """A cause's fixes: those that helped most people who had it first, else in its own order."""
+
+    def standing(fix: Fix) -> tuple[bool, bool, int]:
+        record = remedy(fix, base, "", cause)
+        return fix.kind == "check", not fix.leads, record.failed - record.worked - record.verified
+
+    return sorted(filter(None, map(base.fixes.get, cause.fixes)), key=standing)
+
+
+def remedy(fix: Fix, base: KnowledgeBase, command: str, cause: Cause | None = None) -> Remedy:
+    """The fix with its record: among the people who had `cause`, or else among all."""
+    results = [r for r in base.results(fix.id) if cause is None or cause.id in r.causes]
     return Remedy(
         fix.id,
         fix.title,
@@ -51,11 +61,11 @@ def best_check(
     """The check whose result is least predictable among the leading causes."""
     leading = dict(list(probabilities.items())[:LEADING])
     own = {fix for name in list(leading)[:2] for fix in base.causes[name].fixes}
-    done = {*job.attempts.tried, *job.attempts.helped}
     candidates = [
         (_information(fix, leading) * (OWN_CHECK if fix.id in own else 1), fix)
         for fix in base.fixes.values()
-        if fix.outcomes and fix.id not in done and _applies(fix, matcher)
+        if fix.outcomes and fix.id not in job.attempts.helped
+        if not _in_force(fix, job) and _applies(fix, matcher)
     ]
     worth, fix = max(candidates, key=lambda pair: pair[0], default=(0.0, None))
     if fix is None or worth <= 0:
@@ -81,13 +91,16 @@ def evidence_at_hand(
 
 
 def similar_reports(
-    resemblance: Mapping[str, float], probabilities: Mapping[str, float], base: KnowledgeBase
+    resemblance: Resemblance, probabilities: Mapping[str, float], base: KnowledgeBase
 ) -> tuple[SimilarReport, ...]:
-    """Solved reports that read alike and ended in one of the leading causes."""
+    """Solved reports that read alike, in uncommon words too, and ended in a leading cause."""
     leading = {name for name in list(probabilities)[:3] if probabilities[name] >= PLAUSIBLE}
-    close = sorted(
-        (n for n in resemblance if resemblance[n] >= SIMILAR_ENOUGH), key=resemblance.__getitem__
+    alike = (
+        name
+        for name, cosine in resemblance.cases.items()
+        if cosine >= SIMILAR_ENOUGH and resemblance.uncommon[name] >= UNCOMMON_TERMS
     )
+    close = sorted(alike, key=resemblance.cases.__getitem__)
     cases = {
         case.source: case for case in map(base.case, reversed(close)) if leading & set(case.causes)
     }
@@ -95,6 +108,19 @@ def similar_reports(
         SimilarReport(case.title, case.source, case.causes, case.resolution)
         for case in list(cases.values())[:MOST_SIMILAR]
     )
+
+
+def _in_force(fix: Fix, job: Job) -> bool:
+    """Whether it was tried, the job has the variables that it sets, or the reporter quotes them."""
+    if fix.id in job.attempts.tried:
+        return True
+    if fix.trial and all(
+        setting.variables and all(job.variables.get(n, "") == v for n, v in setting.variables)
+        for setting in fix.trial
+    ):
+        return True
+    quoted = fix.applied and job.prose.states(fix.applied)
+    return bool(quoted) and fix.id not in job.attempts.helped
 
 
 def _applies(fix: Fix, matcher: Matcher) -> bool:

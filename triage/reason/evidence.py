@@ -17,6 +17,7 @@ from triage.reason.trouble import Signs
 
 MOST_PASTED_LINES = 300
 SHORT_LOG = 60
+TELLING_ANSWERS = 1.5  # in log-odds, about what a moderate symptom is worth
 VAGUE = 0.8  # the most that a cause scores in the model of words for a bare "it hangs"
 
 # The strongest kind of evidence that a job has: stacks and counts, its output, or an account.
@@ -50,6 +51,7 @@ class Evidence(NamedTuple):
     shown: rank.Table  # from those that do not rest on what somebody says
     wording: Wording
     answers: Mapping[str, Scores]  # by question id, what its answer says for each cause
+    supported: frozenset[str]  # the causes that have evidence of their own
 
     def table(self, words: WordScores, weights: Scores) -> rank.Table:
         """Each cause's features, from the input and from the answers."""
@@ -91,9 +93,9 @@ def gather_evidence(job: Job, base: KnowledgeBase, answers: Answers = NO_ANSWERS
     told = {
         name: support(base.questions[name], value, base.causes) for name, value in answers.items()
     }
-    return Evidence(
-        job, matcher, kind, seen, _signs(base, seen), features, shown, _wording(job, seen), told
-    )
+    signs, wording = _signs(base, seen), _wording(job, seen)
+    supported = _supported(base, seen, features, told)
+    return Evidence(job, matcher, kind, seen, signs, features, shown, wording, told, supported)
 
 
 def _features(job: Job, base: KnowledgeBase, seen: Seen, attempts: Attempts) -> rank.Table:
@@ -103,6 +105,21 @@ def _features(job: Job, base: KnowledgeBase, seen: Seen, attempts: Attempts) -> 
         if base.symptoms[name].role == "symptom" and lines and all(map(job.log.outlived, lines))
     ]
     return rank.features(base.causes, seen, attempts, outlived)
+
+
+def _supported(
+    base: KnowledgeBase, seen: Seen, features: rank.Table, told: Mapping[str, Scores]
+) -> frozenset[str]:
+    """By a symptom of some weight that is more than a place, a fix that helped, or answers."""
+    particular = {name for name in seen if not base.symptoms[name].generic}
+    return frozenset(
+        name
+        for name, cause in base.causes.items()
+        if any(cause.symptoms.get(symptom) in rank.WEIGHTY for symptom in particular)
+        or features[name]["helped"]
+        or sum(each[name] for each in told.values()) >= TELLING_ANSWERS
+        if not features[name]["rules-out"]
+    )
 
 
 def _signs(base: KnowledgeBase, seen: Seen) -> Signs:

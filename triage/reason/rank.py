@@ -17,6 +17,8 @@ FEATURES = (
 # Symptoms of one cause tend to come together, so each further one counts for less.
 DECAY = 0.7
 FIRM = ("decisive", "strong")
+WEIGHTY = (*FIRM, "moderate")
+LINEAR_LEAD = 4.0  # in log-odds; a longer lead over the other causes adds less and less
 
 # In log-odds. Output and measurements allow the causes that score within this of their best.
 TIE = 2.0
@@ -26,9 +28,18 @@ Table = dict[str, Features]  # by cause
 
 
 class Calibration(NamedTuple):
+    """From the first cause's lead to its chance of being right, for one kind of evidence."""
+
     slope: float
     intercept: float
+    grounded: float  # added where the cause has a symptom weighty enough for a diagnosis
     threshold: float  # the least probability that is called a diagnosis
+    may_raise: bool  # it was fitted on unseen cases, so it may also make a share surer
+
+    def probability(self, share: float, grounded: bool) -> float:
+        exponent = self.slope * lead(share) + self.intercept + self.grounded * grounded
+        fitted = 1 / (1 + math.exp(-exponent))
+        return fitted if self.may_raise else min(fitted, share)
 
 
 class Fitted(NamedTuple):
@@ -36,19 +47,16 @@ class Fitted(NamedTuple):
 
     weights: dict[str, float]
     trouble: dict[str, float]
-    calibration: Calibration
-    stack_calibration: Calibration  # for dumps of a live job, which decide more than words do
+    calibrations: dict[str, Calibration]  # by kind of evidence
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Fitted:
-        curves = (Calibration(**data[key]) for key in ("calibration", "stack_calibration"))
-        return cls(data["weights"], data["trouble"], *curves)
+        curves = {kind: Calibration(**row) for kind, row in data["calibrations"].items()}
+        return cls(data["weights"], data["trouble"], curves)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            key: value._asdict() if isinstance(value, Calibration) else value
-            for key, value in self._asdict().items()
-        }
+        curves = {kind: curve._asdict() for kind, curve in self.calibrations.items()}
+        return self._asdict() | {"calibrations": curves}
 
 
 def features(
@@ -157,23 +165,22 @@ def shares(table: Table, weights: Mapping[str, float]) -> dict[str, float]:
     return {name: value / total for name, value in odds.items()}
 
 
-def log_odds(share: float) -> float:
-    share = min(max(share, 1e-4), 1 - 1e-4)
-    return math.log(share / (1 - share))
+def lead(share: float) -> float:
+    """A share's log-odds, compressed at the far ends, since labels and entries both err."""
+    share = min(max(share, 1e-12), 1 - 1e-12)
+    return LINEAR_LEAD * math.asinh(math.log(share / (1 - share)) / LINEAR_LEAD)
 
 
 def calibrated(
-    raw: Mapping[str, float], calibration: Calibration, ceiling: float
+    raw: Mapping[str, float], calibration: Calibration, grounded: bool
 ) -> dict[str, float]:
     """Correct the first cause's share. The others keep their order and never overtake it."""
-    if not raw:
-        return {}
     first, share = next(iter(raw.items()))
-    exponent = calibration.slope * log_odds(share) + calibration.intercept
-    probability = min(1 / (1 + math.exp(-exponent)), ceiling)
+    probability = calibration.probability(share, grounded)
     # Flatten the rest by the same slope: they were as overconfident as the first.
-    rest = {
-        name: value ** min(calibration.slope, 1.0) for name, value in raw.items() if name != first
-    }
-    scale = (1 - probability) / (sum(rest.values()) or 1.0)
+    flattening = min(max(calibration.slope, 0.5), 1.0)
+    rest = {name: value**flattening for name, value in raw.items() if name != first}
+    # What a possibly healthy job's causes lose goes to none of them.
+    left = (1 - probability) * (1 if calibration.may_raise else probability / share)
+    scale = left / (sum(rest.values()) or 1.0)
     return {first: probability} | {n: min(value * scale, probability) for n, value in rest.items()}

@@ -44,7 +44,15 @@ def trouble_odds(
     if job.suspects or job.facts.holds(Fact.TIMED_OUT):
         return math.inf
     features = description_features(job, signs, words)
-    return sum(weights[name] * value for name, value in features.items())
+    odds = sum(weights[name] * value for name, value in features.items())
+    return max(odds, SUSPICION) if _insists(job) and not features["asks-for-a-change"] else odds
+
+
+def _insists(job: Job) -> bool:
+    """Whether the reporter plainly says that it is stuck, or says so over a picture of it."""
+    said = any(map(job.facts.holds, SAID))
+    pictured = any(document.has_pictures for document in job.log.documents)
+    return said and (pictured or job.facts.holds(Fact.PLAINLY_STUCK))
 
 
 def _best_cause(words: Mapping[str, float]) -> float:
@@ -62,6 +70,7 @@ def _shown_trouble(job: Job, signs: Signs) -> bool:
         return signs.proved or (signs.firm and facts.holds(Fact.RUN_END))
     if (
         signs.proved
+        or job.lacks_stacks
         or ending.kind != "stops"
         or job.waits.outcome != "unknown"
         or any(state.waits for state in job.states.values())

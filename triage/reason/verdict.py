@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from triage.knowledge.facts import Fact
 from triage.reason import rank
-from triage.reason.evidence import Evidence, WordScores
+from triage.reason.evidence import Evidence, Kind, WordScores
 from triage.reason.trouble import trouble_odds
 from triage.report import Verdict
 
 CLEAR_TROUBLE = 2.0  # in log-odds
-SUREST = 0.97
-UNGROUNDED = 0.6  # the most that is claimed for a cause which cannot be diagnosed
+
+# What a calibration is fitted for: a kind of evidence, or stacks of a job that may be healthy.
+Basis = Kind | Literal["unclear"]
 
 
 class Judgement(NamedTuple):
@@ -23,21 +24,28 @@ class Judgement(NamedTuple):
 
 
 def judge(evidence: Evidence, words: WordScores, fitted: rank.Fitted) -> Judgement:
-    job = evidence.job
-    odds = trouble_odds(job, evidence.signs, words.whole, fitted.trouble)
+    odds = trouble_odds(evidence.job, evidence.signs, words.whole, fitted.trouble)
     if odds <= 0:
         return Judgement("nothing-found", {})
     table = evidence.table(words, fitted.weights)
     shares = rank.shares(table, fitted.weights)
-    calibration = fitted.stack_calibration if evidence.kind == "measured" else fitted.calibration
-    first = next(iter(shares))
-    maybe_healthy = job.motion != "stuck" and bool(job.tree.processes or job.measured)
-    grounded = _has_symptom(evidence, table[first]) and odds >= CLEAR_TROUBLE and not maybe_healthy
-    probabilities = rank.calibrated(shares, calibration, SUREST if grounded else UNGROUNDED)
-    if maybe_healthy:
-        probabilities = {name: value / 2 for name, value in probabilities.items()}
+    first, kind = next(iter(shares)), basis(evidence)
+    grounded = (
+        first in evidence.supported
+        and _has_symptom(evidence, table[first])
+        and odds >= CLEAR_TROUBLE
+        and kind != "unclear"
+    )
+    calibration = fitted.calibrations[kind]
+    probabilities = rank.calibrated(shares, calibration, grounded)
     sure = grounded and probabilities[first] >= calibration.threshold
     return Judgement("diagnosed" if sure else "uncertain", probabilities, shares[first], grounded)
+
+
+def basis(evidence: Evidence) -> Basis:
+    job = evidence.job
+    maybe_healthy = job.motion != "stuck" and bool(job.tree.processes or job.measured)
+    return "unclear" if maybe_healthy else evidence.kind
 
 
 def _has_symptom(evidence: Evidence, features: rank.Features) -> bool:

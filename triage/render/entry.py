@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.entries import WEIGHTS, Cause, Fix, Symptom
-from triage.reason.advise import remedy
+from triage.reason.advise import by_record, remedy
 from triage.render import wording
 from triage.render.screen import Screen
 from triage.safe_text import shareable
@@ -60,8 +60,8 @@ def _symptom(screen: Screen, symptom: Symptom, base: KnowledgeBase) -> None:
 def _cause(screen: Screen, cause: Cause, base: KnowledgeBase) -> None:
     _section(screen, "Confirm", [cause.confirm])
     _heading(screen, "Fixes")
-    for fix in filter(None, map(base.fixes.get, cause.fixes)):
-        record = wording.record(remedy(fix, base, fix.command))
+    for fix in by_record(cause, base):
+        record = wording.record(remedy(fix, base, fix.command, cause))
         screen.wrap(f"{fix.id}: {fix.title} ({record})", "  ")
         screen.code(fix.command, 6)
     ordered = sorted(cause.symptoms.items(), key=lambda pair: WEIGHTS.index(pair[1]))

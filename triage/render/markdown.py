@@ -55,7 +55,7 @@ def _longest_run(text: str) -> int:
 def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     yield f"**{plain_sentence(report.summary)}**"
     if report.verdict == "uncertain":
-        yield wording.UNDECIDED
+        yield wording.verdict_line(report)
     if report.groups and report.causes:
         yield code_block("\n".join(group_table(report.groups)))
     yield from map(plain_sentence, report.notes)
@@ -63,6 +63,8 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     for number, cause in enumerate(causes, 1):
         yield f"### {number}. {cause.title} ({wording.likelihood(report, cause)})"
         yield from _cause(report, cause, verbose or number == 1)
+    if report.usual_causes and not verbose:
+        yield wording.usual_causes(report)
     if report.next_steps:
         yield "### Next"
     if report.check:
@@ -100,6 +102,6 @@ def _cause(report: Report, cause: RankedCause, in_full: bool) -> Iterator[str]:
         yield f"**You said:** {'. '.join(cause.answers)}."
     yield f"**Confirm:** {cause.confirm}"
     for fix in cause.fixes[: 3 if in_full else 1]:
-        yield f"**Fix:** {fix.title} ({wording.record(fix)}). {fix.cost}"
+        yield f"**Fix:** {fix.title} ({wording.record(fix)}). {wording.cost(fix.cost)}".rstrip()
         if in_full:
             yield code_block(fix.command)

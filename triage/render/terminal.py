@@ -10,6 +10,7 @@ from triage.report import Evidence, Group, RankedCause, Remedy, Report
 
 MOST_ROWS = 7
 MARGIN = 12
+LEAD_IN = 8  # characters that are kept before the part of a quote that matched
 SHARE_OF_PLACE = 0.35  # of the width, for a file's path
 WORTH_A_FIX = 0.15
 # A logger's date, level and source would fill the room that the message needs.
@@ -22,7 +23,7 @@ def render_terminal(report: Report, screen: Screen | None = None, verbose: bool 
     screen = screen or Screen()
     screen.wrap(report.summary, style="bold")
     if report.verdict == "uncertain":
-        screen.wrap(wording.UNDECIDED, style="yellow")
+        screen.wrap(wording.verdict_line(report), style="yellow")
     screen.add()
     if report.causes or verbose:
         _groups(screen, report, verbose)
@@ -34,6 +35,7 @@ def render_terminal(report: Report, screen: Screen | None = None, verbose: bool 
     causes = list(report.causes) if verbose else wording.leading_causes(report)
     for number, cause in enumerate(causes, 1):
         _cause(screen, report, cause, number, verbose)
+    screen.wrap("" if verbose else wording.usual_causes(report))
     _next(screen, report, verbose)
     _harmless(screen, report, verbose)
     _footnotes(screen, report, verbose)
@@ -110,7 +112,7 @@ def _fix(screen: Screen, fix: Remedy, label: str, in_full: bool) -> None:
     screen.wrap(f"{fix.title} ({wording.record(fix)})", _head(label))
     if in_full:
         screen.code(fix.command, MARGIN)
-        screen.wrap(f"Cost: {fix.cost}", _head(""), "dim")
+        screen.wrap(wording.cost(fix.cost), _head(""), "dim")
 
 
 def _next(screen: Screen, report: Report, verbose: bool) -> None:
@@ -178,6 +180,10 @@ def _quote(screen: Screen, evidence: Evidence, head: str, verbose: bool, style: 
         text = _PREAMBLE.sub("...", text, count=1)
     # At the usual width, one row a quote keeps the report on one screen.
     rows = 1 if screen.width == PLAIN_WIDTH else 4 if screen.narrow else 3
+    room = rows * (screen.width - len(head)) - cells(where) - 5
+    start = text.find(evidence.match)
+    if not verbose and start > LEAD_IN and start + len(evidence.match) > room:
+        text = "..." + text[start - LEAD_IN :]
     screen.clip(f"{where}  {text}", head, style, len(text) + 2 if verbose else rows)
 
 

@@ -2,25 +2,55 @@
 
 from __future__ import annotations
 
+import re
+
 from triage.report import Evidence, Question, RankedCause, Remedy, Report, Signature
 
 SHOWN_PROBABILITY = 0.05
 UNDECIDED = "The evidence does not decide the cause."
+UNKNOWN = "The cause is not known."
 
 
 def leading_causes(report: Report) -> list[RankedCause]:
-    """The causes worth a reader's time: the first, and up to two real rivals."""
-    least = SHOWN_PROBABILITY if report.verdict == "diagnosed" else 0
-    rivals = [cause for cause in report.causes[1:3] if cause.probability >= least]
-    return [*report.causes[:1], *rivals]
+    """The causes worth a reader's time: of the first three, those with evidence of their own."""
+    return [
+        cause
+        for cause in report.causes[:3]
+        if cause.supported and (cause is report.causes[0] or cause.probability >= SHOWN_PROBABILITY)
+    ]
+
+
+def verdict_line(report: Report) -> str:
+    """What stands under the summary of an uncertain report."""
+    return UNDECIDED if leading_causes(report) else UNKNOWN
+
+
+def usual_causes(report: Report) -> str:
+    """One sentence on the causes that only the place suggests, or nothing."""
+    if not report.usual_causes:
+        return ""
+    start = "Other usual causes" if leading_causes(report) else "Usual causes"
+    names = ", ".join(report.usual_causes)
+    return f"{start} at this point, with no evidence here: {names} (`triage explain ID`)."
 
 
 def likelihood(report: Report, cause: RankedCause) -> str:
+    if not cause.supported:
+        return "no evidence"
     sure = report.verdict == "diagnosed" and cause is report.causes[0]
     word = (
         "likely" if sure else "possible" if cause.probability >= SHOWN_PROBABILITY else "unlikely"
     )
-    return f"{word}, {cause.probability:.0%}"
+    return f"{word}, {'over 99%' if cause.probability > 0.99 else f'{cause.probability:.0%}'}"
+
+
+def cost(text: str) -> str:
+    """A fix's cost as a sentence. Of "None, but ..." only the caveat is left."""
+    caveat = re.match(r"None(?:\.$|[,;:] (?:but )?)", text)
+    if not caveat or "as long as" in text:
+        return f"Cost: {text}"
+    rest = text[caveat.end() :]
+    return rest[:1].upper() + rest[1:]
 
 
 def record(fix: Remedy) -> str:

@@ -16,7 +16,7 @@ from triage.knowledge.entries import (
     Result,
     Symptom,
 )
-from triage.reason.advise import remedy
+from triage.reason.advise import by_record, remedy
 from triage.report import Remedy
 from triage.site.checks import Separation, separating_checks
 
@@ -78,7 +78,7 @@ class Catalogue:
         ]
 
     def fixes_of(self, cause: Cause) -> list[Fix]:
-        return [self.base.fixes[name] for name in cause.fixes if name in self.base.fixes]
+        return by_record(cause, self.base)
 
     def causes_helped_by(self, fix: Fix) -> list[Cause]:
         return [cause for cause in self.causes if fix.id in cause.fixes]
@@ -86,8 +86,8 @@ class Catalogue:
     def named(self, ids: Iterable[str]) -> list[Cause]:
         return [self.base.causes[name] for name in ids if name in self.base.causes]
 
-    def remedy(self, fix: Fix) -> Remedy:
-        return remedy(fix, self.base, fix.command)
+    def remedy(self, fix: Fix, cause: Cause | None = None) -> Remedy:
+        return remedy(fix, self.base, fix.command, cause)
 
     def threads(self, fix: Fix) -> list[Result]:
         """The reports behind a fix's counts, the most telling first."""

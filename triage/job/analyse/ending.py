@@ -29,7 +29,7 @@ Kind = Literal[
 # Who ends a job from outside, the most telling first. Each is a meaning of the vocabulary.
 Agent = Literal["time-limit", "preemption", "cancellation", "outside-signal"]
 AGENTS: tuple[Agent, ...] = ("time-limit", "preemption", "cancellation", "outside-signal")
-MOVING_BAR = 3  # positions
+MOVING_BAR = 3  # steps; the first ones can be slow
 NEARLY_ALL = 0.97
 
 
@@ -133,8 +133,7 @@ def _at_work(
     stopped: list[Process], silence: Silence | None, progress: Progress, tree: ProcessTree
 ) -> bool:
     """Whether a bar was advancing, and Ctrl-C found every process where healthy steps pass."""
-    recent = progress.steps[-2 * MOVING_BAR :]
-    moving = len({step.number("bar") for step in recent} - {None}) >= MOVING_BAR
+    moving = any((step.number("bar") or 0) >= MOVING_BAR for step in progress.steps[-1:])
     if not moving or progress.phase != "training" or (silence and not silence.brief):
         return False
     leaders = [process.main for process in stopped if process.role in ("rank", "main")]

@@ -76,7 +76,7 @@ def _by_bar(log: Log, progress: Progress) -> Silence | None:
     still = [mark for mark in marks if (mark.number("bar") or 0) == done]
     seconds = elapsed_seconds(still[-1]) - elapsed_seconds(still[0])
     usual = elapsed_seconds(still[0]) // max(done, 1)
-    return Silence(seconds, usual, still[0].line) if seconds > 0 else None
+    return Silence(seconds, usual, still[0].line) if seconds > MOMENT_S else None
 
 
 def _clock(log: Log, line: Line) -> Clock | None:
