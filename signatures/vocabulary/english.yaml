@@ -1,7 +1,7 @@
 # What people say. A phrase does not count after a negation in the same clause.
 pieces:
   auxiliary: 'is|was|are|were|gets?|got|getting|has|been|keeps?|seems?|to|be|just|always|still|then|will|now|also|often|sometimes|\w+ly'
-  is-stuck: '(?:hangs?|hanging|hung|stuck|stucks|freezes|froze|frozen(?= (?:at|on|after|when|right)|\W*$)|deadlocks|stalls|stalled)\b'
+  is-stuck: '(?:hangs?|hanging|hung|stuck|stucks|freezes|froze|frozen(?= (?:at|on|after|when|right|since|for)|\W*$)|deadlocks|stalls|stalled)\b'
 phrases:
   - means: negation
     pattern: '(?:\b(?:not|no|never|without|neither|nor|nothing)|n''t)\b(?: \w+){0,3} ?$'
@@ -112,7 +112,7 @@ phrases:
   # Such a report is never dismissed, whatever else it says.
   - means: plainly-stuck
     pattern:
-      - '\b(?:(?&job-or-its-part)|code|command|cell|notebook|kernel|app|inference|python|\w+\.(?:py|sh)|\w+\(\)`?)(?: (?&auxiliary)){0,3} (?&is-stuck)'
+      - '\b(?:(?&job-or-its-part)|computer|pc|system|code|command|cell|notebook|kernel|app|inference|python|\w+\.(?:py|sh)|\w+\(\)`?)(?: (?&auxiliary)){0,3} (?&is-stuck)'
       - '^(?:\W*(?:\w{2,11}\W* ?[\]:】])\W*)?(?:(?:why|help|(?&auxiliary))\W+){0,3}(?&is-stuck)'
       - '\b(?:gets|got|getting|always|just) (?:stuck|hangs|freezes) (?:at|on|in|after|here|there|when|while|during|for ?ever)\b'
     unless:

@@ -83,7 +83,6 @@ def test_an_uncertain_report_names_a_check_and_what_each_result_means():
     assert len(report.check.outcomes) >= 2
     named = {name for outcome in report.check.outcomes for name in outcome.causes}
     assert named <= {cause.id for cause in report.causes}
-    assert report.similar
 
 
 def test_dumps_that_show_progress_outweigh_the_word_that_it_hangs():

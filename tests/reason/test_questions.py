@@ -75,8 +75,8 @@ def test_a_private_folder_adds_a_question(tmp_path):
     file.parent.mkdir()
     file.write_text(OWN)
     assert "blob-dashboard" in asked(diagnose(text=POST, signatures=tmp_path))
-    file.write_text(OWN.replace("storage-stall", "storage-stal"))
-    assert "unknown cause 'storage-stal'" in run("kb", "lint", tmp_path).stdout
+    file.write_text(OWN.replace("uneven-batches", "uneven-batch"))
+    assert "unknown cause 'uneven-batch'" in run("kb", "lint", tmp_path).stdout
     file.write_text(OWN.replace("value: no", "value: yes"))
     assert "different values" in run("kb", "lint", tmp_path).stdout
 

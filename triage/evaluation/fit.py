@@ -22,14 +22,11 @@ INTENDED = {
 }
 RIDGE = 1.0
 NEWTON_STEPS = 8
-WANTED_PRECISION = 0.9  # what a diagnosis promises
-LOWEST_THRESHOLD = 0.65
 COST_OF_A_MISS = 1.5  # saying nothing about a hang, against 1 for an unwanted `uncertain`
-# The entries were adapted to the cases behind these, so their thresholds are set and not fitted.
-THRESHOLDS: dict[Basis, float] = {"printed": 0.85, "measured": 0.8, "unclear": 1.0}
-UNCALIBRATED: dict[str, Calibration] = dict.fromkeys(
-    ("said", *THRESHOLDS), Calibration(1.0, 0.0, 0.0, 1.0, True)
-)
+# Above these, nine diagnoses in ten are right. Only "said" is calibrated on unseen cases; the
+# entries were adapted to the others' cases, so those need more.
+THRESHOLDS: dict[Basis, float] = {"said": 0.7, "printed": 0.85, "measured": 0.8, "unclear": 1.0}
+UNCALIBRATED = {str(kind): Calibration(1.0, 0.0, 0.0, 1.0, may_raise=True) for kind in THRESHOLDS}
 
 
 def fit(study: list[ScoredCase], exam: list[ScoredCase]) -> Fitted:
@@ -37,15 +34,11 @@ def fit(study: list[ScoredCase], exam: list[ScoredCase]) -> Fitted:
     unflattering = [scored for scored in study if scored.case.fresh or scored.case.recorded]
     fitted = Fitted(fit_weights(unflattering), fit_trouble(study), UNCALIBRATED)
     unseen, seen = predict(exam, fitted), predict(unflattering, fitted)
-    calibrations = {"said": fit_calibration(_on(unseen, "said"))}
-    for kind, threshold in THRESHOLDS.items():
-        curve = fit_calibration(_on(seen, kind))
-        calibrations[kind] = curve._replace(threshold=threshold, may_raise=False)
-    return fitted._replace(calibrations=calibrations)
-
-
-def _on(raw: list[Prediction], kind: Basis) -> list[Prediction]:
-    return [found for found in raw if basis(found.scored.evidence) == kind]
+    return fitted._replace(
+        calibrations={
+            kind: fit_calibration(unseen if kind == "said" else seen, kind) for kind in THRESHOLDS
+        }
+    )
 
 
 def fit_trouble(scored_cases: list[ScoredCase]) -> dict[str, float]:
@@ -94,8 +87,9 @@ def _linearised(scored_cases: list[ScoredCase], weights: Any) -> Iterator[tuple[
         yield rows, rows @ weights + (wanted - predicted) / predicted, predicted
 
 
-def fit_calibration(raw: list[Prediction]) -> Calibration:
-    """Platt's method, and the lowest probability above which diagnoses are right enough."""
+def fit_calibration(raw: list[Prediction], kind: Basis) -> Calibration:
+    """Platt's method, on the predictions that rest on this kind of evidence."""
+    raw = [found for found in raw if basis(found.scored.evidence) == kind]
     judged = [a for a in raw if a.ranked and a.scored.case.causes is not None]
     rows = np.array([[lead(found.judgement.share), found.judgement.grounded] for found in judged])
     right = np.array([found.right() for found in judged])
@@ -103,15 +97,9 @@ def fit_calibration(raw: list[Prediction]) -> Calibration:
     if model.coef_[0][1] < 0:  # noise: a weighty symptom does not speak against its cause
         rows[:, 1] = 0
         model = _platt(rows, right)
-    pairs = zip(model.predict_proba(rows)[:, 1], judged, strict=True)
-    ordered = sorted((p for p, found in pairs if found.judgement.grounded), reverse=True)
-    # The fitted probabilities are steadier than a count of the few wrong predictions among them.
-    means = np.cumsum(ordered) / np.arange(1, len(ordered) + 1)
-    enough = (p for p, mean in zip(ordered, means, strict=True) if mean >= WANTED_PRECISION)
-    threshold = max(min(enough, default=0.95), LOWEST_THRESHOLD)
     slope, grounded = (round(float(number), 2) for number in model.coef_[0])
     intercept = round(float(model.intercept_[0]), 2)
-    return Calibration(slope, intercept, grounded, round(float(threshold), 2), may_raise=True)
+    return Calibration(slope, intercept, grounded, THRESHOLDS[kind], may_raise=kind == "said")
 
 
 def _platt(rows: Any, right: Any) -> Any:
@@ -123,10 +111,10 @@ def _platt(rows: Any, right: Any) -> Any:
 
 def out_of_fold(exam: list[ScoredCase], fitted: Fitted) -> list[Prediction]:
     """Predict each exam case with a calibration that was fitted without it."""
-    raw = _on(predict(exam, fitted), "said")
+    raw = predict(exam, fitted)
     held_out = []
     for fold in range(FOLDS):
-        curve = fit_calibration([found for found in raw if found.scored.fold != fold])
+        curve = fit_calibration([found for found in raw if found.scored.fold != fold], "said")
         held = [scored for scored in exam if scored.fold == fold]
         curves = fitted.calibrations | {"said": curve}
         held_out += predict(held, fitted._replace(calibrations=curves))

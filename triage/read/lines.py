@@ -34,6 +34,7 @@ def whole_document(name: str, text: str, origin: Origin, literals: Sequence[str]
 
     from triage.read.prose import blocks
 
+    has_pictures = bool(re.search(_PICTURE, text))
     found = list(blocks(rows, literals, prefixes.begin))
     outputs = {id(each): _unwrapped(_unquoted(each.rows)) for each in found if not each.prose}
     prefixes = Prefixes([text for each in outputs.values() for _, text in each])
@@ -46,7 +47,7 @@ def whole_document(name: str, text: str, origin: Origin, literals: Sequence[str]
             ]
         else:
             lines += _output(name, outputs[id(block)], origin, prefixes)
-    return Document(name, lines, pasted=True, has_pictures=bool(re.search(_PICTURE, text)))
+    return Document(name, lines, pasted=True, has_pictures=has_pictures)
 
 
 def thinned_document(name: str, text: str, numbers: Iterable[int], origin: Origin) -> Document:

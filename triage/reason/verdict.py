@@ -51,9 +51,10 @@ def basis(evidence: Evidence) -> Basis:
 def _has_symptom(evidence: Evidence, features: rank.Features) -> bool:
     """Whether a cause with these features has a symptom weighty enough for a diagnosis."""
     facts = evidence.job.facts
-    if features["tried"] and not features["helped"]:
-        return bool(features["decisive"])  # its own remedy failed
+    if features["tried"] and not features["helped"]:  # its own remedy failed
+        return bool(features["decisive"] or (features["strong"] and evidence.kind == "said"))
     # Any cause can end in a timeout, or in a log that merely stops, so those take a firm symptom.
-    evident = evidence.kind == "said" or evidence.signs.proved or facts.holds(Fact.PROCESS_BLOCKED)
+    evident = evidence.signs.proved or facts.holds(Fact.PROCESS_BLOCKED)
     lenient = evident and (evidence.kind == "measured" or not facts.holds(Fact.TIMED_OUT))
-    return any(features[name] for name in (*rank.FIRM, "helped", *(["moderate"] * lenient)))
+    enough = rank.WEIGHTY if lenient or evidence.kind == "said" else rank.FIRM
+    return any(features[name] for name in (*enough, "helped"))
