@@ -116,7 +116,7 @@ def test_an_uncertain_report_asks_for_one_thing(report):
 
 
 def test_a_guess_without_evidence_is_not_posted(report):
-    causes = tuple(replace(cause, signatures=()) for cause in report.causes)
+    causes = tuple(replace(cause, signatures=(), supported=False) for cause in report.causes)
     body = comment(replace(report, verdict="uncertain", causes=causes))
     assert DUMPS in body
     assert "triage capture" in body

@@ -101,7 +101,7 @@ def test_a_time_limit_is_not_the_cause_when_the_job_had_long_been_silent():
     assert ended_at("10:00:05").causes[0].id == "killed-from-outside"
     hung = ended_at("13:20:02")
     assert (hung.verdict, hung.causes[0].id != "killed-from-outside") == ("uncertain", True)
-    assert "The output had stopped 200 minutes before the job was ended." in hung.notes
+    assert "3 hours before the job reached its time limit" in hung.summary
 
 
 def test_a_message_that_the_job_outlived_is_reported_but_not_diagnosed():

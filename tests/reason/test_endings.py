@@ -81,7 +81,7 @@ def test_a_time_limit_after_idle_days_is_not_the_cause(stamp):
 )
 def test_a_time_limit_without_comparable_clocks_claims_neither(log):
     report = report_on(log)
-    assert (report.ending, "does not show whether" in report.summary) == ("ended", True)
+    assert (report.ending, "still working by then" in report.notes[0]) == ("ended", True)
 
 
 def test_steps_in_another_file_count_for_the_silence():

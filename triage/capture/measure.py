@@ -69,6 +69,8 @@ def _crowding(members: list[Member]) -> Iterator[Record]:
 
 def _no_stacks(members: list[Member]) -> Iterator[Record]:
     problems = {member.problem for member in members if member.python}
+    if members and not problems:
+        yield {"kind": "no-stacks", "value": "no-python"}
     if problems and not any(member.stacks for member in members):
         reason = "py-spy-missing" if NO_PY_SPY in problems else "failed"
         yield {"kind": "no-stacks", "value": "denied" if DENIED in problems else reason}

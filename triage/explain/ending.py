@@ -25,7 +25,7 @@ def ended_from_outside(job: Job, where: str) -> str:
     if ending.kind == "ended-working":
         return f"The job {ended} while it was still working."
     if ending.kind == "ended":
-        return f"The job {ended}. Its output does not show whether it was still working."
+        return f"The job {ended}." + (f" Its output stops {where}." if where else "")
     if ending.silence and ending.silence.long:
         stopped = " ".join(filter(None, ("The output stopped", where)))
         return f"{stopped}, {duration(ending.silence.seconds)} before the job {ended}."

@@ -32,13 +32,14 @@ FOR_STACKS = {
     f" `--cap-add SYS_PTRACE`. Or {UNDER_RUN}",
     "py-spy-missing": f"To get stacks, run `pip install py-spy` and capture again. Or {UNDER_RUN}",
     "psutil-missing": "To get stacks, install `hang-triage[capture]` where the job runs.",
+    "no-python": "For a native stack, run `gdb -p PID -batch -ex 'thread apply all bt'`.",
     "no-node": "To get stacks, run `triage capture` on each of the job's nodes.",
 }
 
 
 def missing_evidence(job: Job) -> tuple[str, ...]:
     """How to get what the input should have held. This applies whatever the verdict."""
-    if job.facts.holds(Fact.NO_STACKS):
+    if job.lacks_stacks:
         return (FOR_STACKS.get(job.facts.value(Fact.NO_STACKS), f"To get stacks, {UNDER_RUN}"),)
     if job.ending.at_work and not job.facts.holds(Fact.SAYS_STUCK):
         return (AFTER_CTRL_C,)

@@ -71,6 +71,8 @@ def _on_the_log(job: Job) -> Iterator[str]:
     # Where something outside ended the run, the summary says it.
     if silence and silence.long and (not job.ending.agent or job.ending.failure):
         yield f"The output had stopped {duration(silence.seconds)} before the job was ended."
+    if job.ending.kind == "ended" and not job.measured:
+        yield "Check that it was still working by then: a job that hangs often ends the same way."
     training = job.ending.kind == "stops" and job.progress.phase in ("training", "serving")
     if training and not (job.measured or job.prose.sentences or job.facts.holds(Fact.CAPTURED)):
         yield "The log of a job that is still running looks the same."

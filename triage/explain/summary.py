@@ -32,6 +32,7 @@ WHY_NO_STACKS = {
     "denied": "ptrace was denied",
     "py-spy-missing": "py-spy is missing",
     "psutil-missing": "psutil is missing",
+    "no-python": "no process of the job runs Python",
     "no-node": "no node was captured",
 }
 
@@ -130,4 +131,4 @@ def _by_place(job: Job, lead: str | None) -> str:
         return " ".join(filter(None, ("The output ends", where))) + ", and does not say why."
     where = next((words for fact, words in SAID_WHERE.items() if facts.named(fact)), where)
     verb = "is said to stop" if any(map(facts.holds, SAID)) else "seems to stop"
-    return f"The job {verb} {where}." if where else f"The job {verb}, but nothing shows where."
+    return f"The job {verb} {where}".rstrip() + "."

@@ -102,6 +102,7 @@ WORDINGS = (
     Wording("no-stacks", "no node of {job} was captured", {"value": "no-node"}),
     Wording("no-stacks", "no stack was read, since ptrace was denied", {"value": "denied"}),
     Wording("no-stacks", "no stack was read, without py-spy", {"value": "py-spy-missing"}),
+    Wording("no-stacks", "no process runs Python", {"value": "no-python"}),
     Wording("no-stacks", "no stack was read"),
     Wording("variable", "{value}"),
     Wording("fix-worked", "the trial of {value} worked"),

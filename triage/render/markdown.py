@@ -60,6 +60,8 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
         yield code_block("\n".join(group_table(report.groups)))
     yield from map(plain_sentence, report.notes)
     causes = report.causes if verbose else wording.leading_causes(report)
+    if report.causes and not causes and (last := report.last_line):
+        yield "Last line:\n\n" + code_block(f"{wording.place(last)}  {last.text}")
     for number, cause in enumerate(causes, 1):
         yield f"### {number}. {cause.title} ({wording.likelihood(report, cause)})"
         yield from _cause(report, cause, verbose or number == 1)

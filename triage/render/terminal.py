@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from triage.render import wording
 from triage.render.screen import PLAIN_WIDTH, Screen, cells, clipped, wrapped
 from triage.report import Evidence, Group, RankedCause, Remedy, Report
 
 MOST_ROWS = 7
+ONE_SCREEN = 40  # rows
 MARGIN = 12
 LEAD_IN = 8  # characters that are kept before the part of a quote that matched
 SHARE_OF_PLACE = 0.35  # of the width, for a file's path
@@ -20,7 +22,14 @@ _PREAMBLE = re.compile(
 
 
 def render_terminal(report: Report, screen: Screen | None = None, verbose: bool = False) -> str:
+    """Where it would not fit one screen, the check shrinks to the line that names it."""
     screen = screen or Screen()
+    if report.check and not verbose and _page(report, Screen(), False).count("\n") > ONE_SCREEN:
+        report = replace(report, check=None, similar=())
+    return _page(report, screen, verbose)
+
+
+def _page(report: Report, screen: Screen, verbose: bool) -> str:
     screen.wrap(report.summary, style="bold")
     if report.verdict == "uncertain":
         screen.wrap(wording.verdict_line(report), style="yellow")
@@ -29,10 +38,11 @@ def render_terminal(report: Report, screen: Screen | None = None, verbose: bool 
         _groups(screen, report, verbose)
     for note in report.notes:
         screen.wrap(note, "  ")
-    if report.causes and report.last_line and (verbose or not report.groups):
+    leading = wording.leading_causes(report)
+    if report.causes and report.last_line and (verbose or not (report.groups and leading)):
         _quote(screen, report.last_line, "  Last line ", verbose)
     screen.add()
-    causes = list(report.causes) if verbose else wording.leading_causes(report)
+    causes = list(report.causes) if verbose else leading
     for number, cause in enumerate(causes, 1):
         _cause(screen, report, cause, number, verbose)
     screen.wrap("" if verbose else wording.usual_causes(report))
