@@ -13,6 +13,7 @@ from triage.experiment.usage import read_usage
 from triage.knowledge.entries import SWITCHES, Setting
 
 LOADER = "from torch.utils.data import DataLoader\nprint(*DataLoader([], 8, {}).options)"
+TWO_EPOCHS = "\nloader = DataLoader([])\nloader._get_iterator(), loader._get_iterator()"
 # For each switch: a program, its output with the switch off and on, and the edited call.
 CASES = {
     "no-loader-workers": (
@@ -20,7 +21,7 @@ CASES = {
         *("2 False None True", "0 False None False", "DataLoader([], 8, 0)"),
     ),
     "persistent-workers": (
-        LOADER.format("num_workers=2"),
+        LOADER.format("num_workers=2") + TWO_EPOCHS,
         *("2 False None False", "2 False None True", "num_workers=2, persistent_workers=True)"),
     ),
     "no-pinned-memory": (
@@ -86,3 +87,8 @@ def test_a_variable_on_trial_outlasts_a_launch_script(tmp_path):
     source = "import os; print(os.environ['OMP_NUM_THREADS'])"
     output, usage = under(tmp_path, source, "none", **variables)
     assert (output, usage.replaced) == ("1", {"OMP_NUM_THREADS"})
+
+
+def test_persistent_workers_cannot_matter_in_the_first_pass(tmp_path):
+    _, usage = under(tmp_path, LOADER.format("num_workers=2"), "none")
+    assert set(usage.places) == {"no-loader-workers", "spawn"}

@@ -68,8 +68,8 @@ class Usage:
 
 def read_usage(notes: Path, command: Sequence[str], bundle: Bundle | None) -> Usage:
     """`notes` is the file that capture/hook/switches.py wrote during the run."""
-    usage = Usage()
-    for kind, *fields in _notes(notes):
+    usage, noted = Usage(), list(_notes(notes))
+    for kind, *fields in noted:
         usage.hooked = True
         if kind == "uses":
             usage.modules.update(fields)
@@ -79,7 +79,7 @@ def read_usage(notes: Path, command: Sequence[str], bundle: Bundle | None) -> Us
             usage.backends.update(name for name in BACKENDS if name in fields[0])
         elif kind == "master":
             usage.master = fields[0]
-        elif kind == "line":
+        elif kind == "line" and (fields[0] != "persistent-workers" or ("restarts",) in noted):
             usage.places[fields[0]].append(Place(*fields[1:]))
     files = bundle.files if bundle else {}
     pairs = [tuple(word.split("=", 1)) for word in command if re.match(r"\w+=", word)]

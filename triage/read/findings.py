@@ -1,11 +1,12 @@
 """The words for each finding of `triage doctor`, by its name. Entries match the names."""
 
+WHOLE_TEST = "the built-in test"
 FINDINGS = {
     # From the built-in broadcast and all-reduce.
-    "collective-passed": "the built-in test passed on {ranks} ranks, over {backend}",
-    "collective-stalled": "the built-in test stalled on {ranks} ranks, over {backend}",
-    "collective-failed": "the built-in test failed on {ranks} ranks, over {backend}",
-    "collective-wrong": "the built-in test gave wrong values on {ranks} ranks, over {backend}",
+    "collective-passed": WHOLE_TEST + " passed on {ranks} ranks, over {backend}",
+    "collective-stalled": WHOLE_TEST + " stalled on {ranks} ranks, over {backend}",
+    "collective-failed": WHOLE_TEST + " failed on {ranks} ranks, over {backend}",
+    "collective-wrong": WHOLE_TEST + " gave wrong values on {ranks} ranks, over {backend}",
     "one-gpu-fails": "the test fails whenever GPU {gpu} takes part, and works without it",
     "some-pairs-fail": "these pairs of GPUs fail, and others work: {pairs}",
     # Between nodes.

@@ -105,6 +105,15 @@ class Switches:
             "spawn": spawned_workers,
         }
         self.wrap(module.DataLoader, "__init__", edits, called="DataLoader")
+        start = module.DataLoader._get_iterator
+
+        def start_and_count(loader: Any) -> Any:
+            if vars(loader).get("_triage_started"):
+                self.note("restarts")  # only then can persistent workers matter
+            loader._triage_started = True
+            return start(loader)
+
+        module.DataLoader._get_iterator = start_and_count
 
     def patch_multiprocessing(self, module: Any) -> None:
         for name in ("get_context", "set_start_method"):

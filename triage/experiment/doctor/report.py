@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from triage.capture.bundle import Bundle, host_name
 from triage.capture.system.machine import Machine
@@ -15,10 +16,19 @@ from triage.explain.report import diagnosis
 from triage.knowledge.base import KnowledgeBase
 from triage.knowledge.entries import WEIGHTS
 from triage.knowledge.facts import Fact
+from triage.read.findings import WHOLE_TEST
 from triage.read.inputs import read_inputs
 from triage.read.measurements import TAG
 from triage.report import Report
 from triage.safe_text import shareable
+
+MEASURED = (Fact.DOCTOR, Fact.GPU_UNRESPONSIVE)
+
+
+class _Finding(NamedTuple):
+    words: str
+    entry: str  # the cause that it speaks for most
+    is_fault: bool  # and not only a risk
 
 
 def doctor_conclusion(
@@ -46,8 +56,11 @@ def doctor_conclusion(
     where = f"PyTorch {torch.version}, {torch.gpus or 'no'} GPU(s); " * bool(torch.version)
     report = replace(
         report,
-        summary=_headline(conclusion, search, torch, len(findings)),
-        notes=(*findings, shareable(f"Read on {found.host}: {where}{'; '.join(found.readings)}.")),
+        summary=_headline(conclusion, search, torch, findings),
+        notes=(
+            *(f"Found: {f.words}. See `triage explain {f.entry}`." for f in findings),
+            shareable(f"Read on {found.host}: {where}{'; '.join(found.readings)}."),
+        ),
         next_steps=(),
         check=None,
         questions=(),
@@ -58,37 +71,37 @@ def doctor_conclusion(
     return conclusion._replace(headline="", diagnosis=report)
 
 
-def _headline(conclusion: Conclusion, search: Search | None, torch: PyTorch, count: int) -> str:
-    worries = f"{count} finding(s) below could stall a job." if count else "Nothing else is wrong."
+def _headline(
+    conclusion: Conclusion, search: Search | None, torch: PyTorch, findings: list[_Finding]
+) -> str:
+    fault = next((f": {each.words}" for each in findings if each.is_fault), "")
+    worries = f"{len(findings)} finding(s) below could stall a job." if findings else ""
     if not (search and search.runs):
-        if conclusion.diagnosis.at_least("uncertain"):
-            return "The fault is in this machine or its launch: no collective could be started."
-        rest = worries if count else "The other checks found nothing."
-        return f"The collective test was not run. {rest}"
+        if fault:
+            return f"It is this machine or its launch, and not your code{fault}."
+        return f"The collective test was not run. {worries or 'The other checks found nothing.'}"
     first = search.runs[0]
     test = f"The built-in broadcast and all-reduce over {'NCCL' if torch.gpus else 'Gloo'}"
     if first.worked:
-        return f"{test} work here. {worries}" + " If a job hangs, look at its code." * (not count)
+        return f"{test} work here. {worries or 'If a job hangs, look at its code first.'}"
     if search.ending == "unrepeatable":
         return f"{test} {first.outcome} once, and then worked. Run the doctor again."
     fixed = f" {conclusion.headline}" * bool(conclusion.fixed_by)
-    return f"It is this machine or its network, and not your code. {test} {first.outcome}.{fixed}"
+    return f"It is this machine or its network, and not your code{fault}. {test} {first.outcome}.{fixed}"
 
 
-def _findings(report: Report, base: KnowledgeBase) -> Iterator[str]:
-    """Each finding that is not about the test as a whole, with the entry that it speaks for."""
+def _findings(report: Report, base: KnowledgeBase) -> Iterator[_Finding]:
+    """Those that are not about the test as a whole."""
     for signature in report.signatures:
         symptom = base.symptoms[signature.id]
-        measured = any(
-            part.name in (Fact.DOCTOR, Fact.GPU_UNRESPONSIVE) for part in symptom.when.walk()
-        )
+        if not any(part.name in MEASURED for part in symptom.when.walk()):
+            continue
         weights = [
             (WEIGHTS.index(cause.symptoms[symptom.id]), cause.id)
             for cause in base.causes.values()
             if symptom.id in cause.symptoms
         ]
-        for evidence in signature.evidence if measured and symptom.role == "symptom" else ():
-            words = evidence.text.removeprefix(TAG)
-            if not words.startswith("the built-in test"):
+        for words in (evidence.text.removeprefix(TAG) for evidence in signature.evidence):
+            if not words.startswith(WHOLE_TEST):
                 entry = min(weights)[1] if weights else symptom.id
-                yield f"Found: {words}. See `triage explain {entry}`."
+                yield _Finding(words, entry, symptom.proves_trouble)

@@ -1,3 +1,6 @@
+import multiprocessing  # noqa: F401 (as the real one does)
+
+
 class DataLoader:
     """It only keeps its arguments."""
 
@@ -13,3 +16,6 @@ class DataLoader:
     ):
         assert num_workers or not persistent_workers
         self.options = (num_workers, pin_memory, multiprocessing_context, persistent_workers)
+
+    def _get_iterator(self):
+        return iter(())
