@@ -42,6 +42,7 @@ def test_it_names_the_switch(tmp_path, fault, outcome):
     report = doctor(tmp_path, STANDIN_GPUS="2", STANDIN_FAULT=fault)
     assert (outcomes(report)[0], report["fixed_by"]) == ((None, outcome), "disable-nccl-p2p")
     assert (report["verdict"], report["causes"][0]["id"]) == ("diagnosed", "gpu-p2p-broken")
+    assert outcomes(report)[1] == ("disable-nccl-p2p", "finished")
 
 
 def test_it_names_the_card(tmp_path):
@@ -137,7 +138,7 @@ def test_a_launcher_must_name_the_master():
 
 def test_some_entry_matches_every_finding():
     conditions = [part for s in load_knowledge().symptoms.values() for part in s.when.walk()]
-    patterns = [part.value for part in conditions if part.name == "doctor"]
+    patterns = [part.value for part in conditions if part.name == "doctor" and part.value]
     unmatched = [name for name in FINDINGS if not any(p.search(name) for p in patterns)]
     assert unmatched == ["collective-passed"]
 

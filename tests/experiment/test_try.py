@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.experiment.support import TRIAGE, TRY, environment, outcomes, run, try_job, write_job
-from tests.support import ROOT
+from tests.support import ROOT, timeout
 
 FORKED = """
     import multiprocessing, threading
@@ -187,3 +187,16 @@ def test_wrong_usage_is_told_before_any_run(tmp_path, arguments, words):
     write_job(tmp_path, "")
     done = run(tmp_path, [*TRY, "--yes", *arguments])
     assert (done.returncode, words in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_job_that_dies_of_a_timeout_gets_trials_and_a_plain_crash_gets_none(tmp_path):
+    job = f"""
+        if os.environ.get("NCCL_P2P_DISABLE") != "1":
+            sys.exit({timeout(0, sequence=1) + timeout(1, sequence=1)!r})
+        train(0, 3)
+    """
+    status, report = try_job(tmp_path, job)
+    assert (status, report["fixed_by"]) == (0, "disable-nccl-p2p")
+    assert outcomes(report)[0] == outcomes(report)[-1] == (None, "failed")
+    _, report = try_job(tmp_path, "{}['rate']")
+    assert (outcomes(report), report["fixed_by"]) == ([(None, "failed")], None)

@@ -22,6 +22,7 @@ from triage.experiment.reach import Reach
 from triage.experiment.session import Session
 from triage.experiment.usage import read_usage
 from triage.knowledge.base import KnowledgeBase
+from triage.report import RankedCause
 from triage.safe_text import shareable
 
 POLL_SECONDS = 0.2
@@ -29,6 +30,7 @@ POLL_SECONDS = 0.2
 DOUBTFUL_PAUSE = 4
 # In multiples of the stalled run's length: when a job that works in silence is past the stall.
 SILENT_WORK = 3
+LIKELY = 0.8
 LONGEST_DETAIL = 160
 READ_AT_ONCE = 2**20
 
@@ -49,7 +51,7 @@ class JobRunner:
         self._watched = ",".join(sorted(needs))
         self._stall: Reach | None = None  # the furthest place where the job has stalled
         self._stall_seconds = math.inf
-        self._dies = False  # of its trouble, as at a timeout
+        self._died_of = ""  # the cause, if the first run did not stall but died, as at a timeout
 
     def run(self, change: Change | None) -> Run:
         """Raises Stopped, once the job has been ended."""
@@ -73,24 +75,30 @@ class JobRunner:
             usage = read_usage(notes, self._command, ending.bundle)
         finally:
             notes.unlink(missing_ok=True)
-        if self._stall is None:
-            self._dies = ending.outcome == "failed"
-            self._stall, self._stall_seconds = reach, seconds
-            self.placeholders = interfaces.placeholders(usage.master)
-        elif ending.outcome == "stalled" and reach.steps > self._stall.steps:
-            self._stall = reach
         outcome, detail, bundle = ending
-        new_errors = change and reach.tracebacks and not self._stall.tracebacks
-        relapsed = bundle is not None and (self._dies or (outcome == "stalled" and not new_errors))
-        if bundle and (outcome == "failed" or not relapsed):
-            report = diagnose(files={"bundle": bundle.packed()}, signatures=self._base)
-            if report.verdict == "diagnosed":
-                detail = f"{report.causes[0].title} ({report.causes[0].id})"
+        causes = self._causes(bundle) if bundle else ()
+        if self._stall is None:
+            self._stall, self._stall_seconds = reach, seconds
+            self._died_of = causes[0].id if causes and outcome == "failed" else ""
+            self.placeholders = interfaces.placeholders(usage.master)
+        elif outcome == "stalled" and reach.steps > self._stall.steps:
+            self._stall = reach
+        # A change can bring a trouble of its own, as spawn does to a script with no main guard.
+        if outcome == "stalled":
+            relapsed = not change or reach.tracebacks == 0 or self._stall.tracebacks > 0
+        else:
+            alike = not change or self._died_of in [cause.id for cause in causes[:2]]
+            relapsed = bool(bundle and self._died_of and alike)
+        if causes and causes[0].probability >= LIKELY and (outcome == "failed" or not relapsed):
+            detail = f"{causes[0].title} ({causes[0].id})"
         detail = shareable(detail)[:LONGEST_DETAIL]
         saved = self._save(bundle, log) if bundle else None
         return session.end(
             Run(change, words, outcome, detail, seconds, log, usage, relapsed, bundle, saved)
         )
+
+    def _causes(self, bundle: Bundle) -> tuple[RankedCause, ...]:
+        return diagnose(files={"bundle": bundle.packed()}, signatures=self._base).causes
 
     def _watch(self, job: WatchedJob, output: TextIO, reach: Reach) -> _Ending | int:
         """Until it stalls, is clearly past the stall, or exits with the status returned."""

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from triage.job.model import Job
 from triage.job.prose import Attempts
 from triage.knowledge.base import KnowledgeBase
+from triage.knowledge.facts import Fact
 from triage.knowledge.terms import Wording
 from triage.reason import rank
 from triage.reason.match import Matcher, Seen
@@ -77,7 +78,7 @@ class Evidence(NamedTuple):
 def gather_evidence(job: Job, base: KnowledgeBase, answers: Answers = NO_ANSWERS) -> Evidence:
     described = bool(job.prose.sentences)
     kind: Kind = "printed" if job.log.has_files or not described else "said"
-    kind = "measured" if job.measured else kind
+    kind = "measured" if job.measured or job.facts.holds(Fact.DOCTOR) else kind
     matcher = Matcher(job)
     seen = matcher.seen(base.symptoms.values())
     unsaid, attempts = seen, job.attempts

@@ -112,6 +112,7 @@ def _check_network(found: Findings, team: Team, torch: PyTorch, ranks: list[dict
     nodes = [rank["node"] for rank in ranks]
     leaders = [nodes.index(node) for node in dict.fromkeys(nodes)]
     chosen = network.check_interfaces(found, torch.backend, several_nodes=len(leaders) > 1)
+    found.records.append({"kind": "node-count", "value": len(leaders)})
     if len(leaders) == 1:
         return "127.0.0.1"
     me, master = team.launch.rank, team.launch.master
@@ -120,7 +121,6 @@ def _check_network(found: Findings, team: Team, torch: PyTorch, ranks: list[dict
     neighbour = leaders[(leaders.index(me) + 1) % len(leaders)] if me in leaders else None
     route = interfaces.address_towards(towards)
     network.check_links(found, team, torch.backend, chosen, route, neighbour)
-    found.records.append({"kind": "node-count", "value": len(leaders)})
     return str(towards)
 
 
@@ -142,7 +142,6 @@ def _search(
         pairs = Findings()
         with suppress(Stopped):
             check_pairs(pairs, gpus, works)
-        for record in pairs.records if search.evidence else ():
-            assert search.evidence
-            search.evidence.add_measurement(pairs.host, record)
+        if search.evidence and pairs.records:
+            search.evidence.add_measurement(pairs.host, pairs.records[0])
     return search

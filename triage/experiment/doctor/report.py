@@ -22,6 +22,7 @@ from triage.read.measurements import TAG
 from triage.report import Report
 from triage.safe_text import shareable
 
+NOT_THE_CODE = "It is this machine or its set-up, and not your code"
 MEASURED = (Fact.DOCTOR, Fact.GPU_UNRESPONSIVE)
 
 
@@ -78,7 +79,7 @@ def _headline(
     worries = f"{len(findings)} finding(s) below could stall a job." if findings else ""
     if not (search and search.runs):
         if fault:
-            return f"It is this machine or its launch, and not your code{fault}."
+            return f"{NOT_THE_CODE}{fault}."
         return f"The collective test was not run. {worries or 'The other checks found nothing.'}"
     first = search.runs[0]
     test = f"The built-in broadcast and all-reduce over {'NCCL' if torch.gpus else 'Gloo'}"
@@ -87,14 +88,14 @@ def _headline(
     if search.ending == "unrepeatable":
         return f"{test} {first.outcome} once, and then worked. Run the doctor again."
     fixed = f" {conclusion.headline}" * bool(conclusion.fixed_by)
-    return f"It is this machine or its network, and not your code{fault}. {test} {first.outcome}.{fixed}"
+    return f"{NOT_THE_CODE}{fault}. {test} {first.outcome}.{fixed}"
 
 
 def _findings(report: Report, base: KnowledgeBase) -> Iterator[_Finding]:
     """Those that are not about the test as a whole."""
     for signature in report.signatures:
         symptom = base.symptoms[signature.id]
-        if not any(part.name in MEASURED for part in symptom.when.walk()):
+        if symptom.role != "symptom" or not any(p.name in MEASURED for p in symptom.when.walk()):
             continue
         weights = [
             (WEIGHTS.index(cause.symptoms[symptom.id]), cause.id)
