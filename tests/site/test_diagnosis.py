@@ -23,7 +23,7 @@ from tests.site.private import MARKUP
 from tests.support import ROOT, STUDY, WATCHDOG, recording, run, steps, timeout
 
 FOUNDING = sorted(STUDY.glob("founding/*/input/*"))
-NCCL = sorted((ROOT / "tests/site/nccl").glob("*/"))
+NCCL = ["g14-stacks", "g23-traces", "g30-bundle", "g04-log", "g01-ras"]
 
 
 @pytest.fixture(scope="module")
@@ -75,8 +75,9 @@ def test_a_pasted_founding_case(page, home, command_on_text, path):
     assert page.url == home
 
 
-@pytest.mark.parametrize("folder", NCCL, ids=lambda folder: folder.name)
-def test_the_files_of_a_job_on_nccl(page, command, folder):
+@pytest.mark.parametrize("name", NCCL)
+def test_the_files_of_a_job_on_nccl(page, command, name):
+    folder = recording(name)
     paths = sorted(folder.iterdir())
     page.set_input_files("#files", paths)
     assert saved_html(page) == command(*(path.name for path in paths), cwd=folder)
