@@ -1,12 +1,14 @@
 """The HTML report, opened in Chromium. Dumps built here are synthetic."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 import triage
 from tests.site.browser import DESKTOP, PHONE, chromium, serious_findings, watched_page
-from tests.support import BACKWARD, BATCH, WATCHDOG, dump, recording, run, steps, timeout
+from tests.support import BACKWARD, BATCH, STUDY, WATCHDOG, dump, recording, run, steps, timeout
+from triage.render import wording
 from triage.render.html import picture, render_html
 from triage.report import Report, SimilarReport
 
@@ -122,3 +124,26 @@ def test_it_asks_the_reports_questions(opened):
     assert report.questions
     for question in report.questions:
         assert all(f"--answer {question.id}={a.value}" in shown for a in question.answers)
+
+
+def test_it_claims_what_the_terminal_claims_in_the_same_words(opened):
+    unknown = 0
+    for folder in sorted(STUDY.glob("founding/*/input")):
+        report = triage.diagnose(folder)
+        terminal = " ".join(triage.render_report(report, width=200).split())
+        page = opened(render_html(report))
+        shown = page.inner_text("main")
+        sentences = (
+            report.summary,
+            wording.UNDECIDED,
+            wording.UNKNOWN,
+            wording.usual_heading(report),
+        )
+        for words in (*sentences, "Not the cause", "Safe to ignore"):
+            assert (words in shown) == (words in terminal), (folder, words)
+        odds = re.compile(r"(?:likely|possible), (?:over )?\d+%")
+        assert set(odds.findall(shown)) == set(odds.findall(terminal)), folder
+        if wording.UNKNOWN in terminal:
+            unknown += 1
+            assert page.locator("dt", has_text="Fix").count() == 0
+    assert unknown > 0

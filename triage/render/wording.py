@@ -29,9 +29,12 @@ def usual_causes(report: Report) -> str:
     """One sentence on the causes that only the place suggests, or nothing."""
     if not report.usual_causes:
         return ""
+    return f"{usual_heading(report)}: {', '.join(report.usual_causes)} (`triage explain ID`)."
+
+
+def usual_heading(report: Report) -> str:
     start = "Other usual causes" if leading_causes(report) else "Usual causes"
-    names = ", ".join(report.usual_causes)
-    return f"{start} at this point, with no evidence here: {names} (`triage explain ID`)."
+    return f"{start} at this point, with no evidence here"
 
 
 def likelihood(report: Report, cause: RankedCause) -> str:
