@@ -4,11 +4,10 @@
 >>> report.verdict, report.suspect_ranks, report.causes[0].id  # doctest: +SKIP
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from triage.api import diagnose, render_report
 from triage.errors import InputError, KnowledgeError, TriageError
-from triage.report import Report
 from triage.version import __version__
 
 __all__ = [
@@ -23,13 +22,22 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from triage.api import diagnose, render_report
     from triage.capture.library import capture_job
+    from triage.report import Report
 else:
+    # Imported on first use, so that each command loads only what it needs.
+    _HOMES = {
+        "Report": "report",
+        "capture_job": "capture.library",
+        "diagnose": "api",
+        "render_report": "api",
+    }
 
     def __getattr__(name: str) -> object:
-        """Imports capturing when it is asked for: diagnosing needs none of it."""
-        if name != "capture_job":
+        if name not in _HOMES:
             raise AttributeError(f"module 'triage' has no attribute {name!r}")
-        from triage.capture.library import capture_job
+        return getattr(import_module(f"triage.{_HOMES[name]}"), name)
 
-        return capture_job
+    def __dir__() -> list[str]:
+        return __all__
