@@ -69,6 +69,9 @@ def wait_for_verdict(run):
         run.wait_for_exit()
     else:
         run.wait_until_ready()
+        if run.scenario.outcome == "hangs" and not run.scenario.ready:
+            with contextlib.suppress(LabError):  # it has been killed already
+                run.wait_until_stalled(2)
         with contextlib.suppress(subprocess.TimeoutExpired):
             run.process.wait(STALL_AFTER + TIME_TO_ACT)
 

@@ -42,7 +42,7 @@ def test_format_1_opens():
     report = diagnose(SAMPLE)
     assert (report.suspect_ranks, report.causes[0].id) == ((2,), "dataset-blocked")
     assert (report.world_size, report.warnings) == (3, ())
-    assert "Rank 2 ran on node01." in report.notes
+    assert {dump.origin.host for dump in read_inputs([SAMPLE]).dumps} == {"node01"}
 
 
 def test_evidence_cites_the_line_of_the_file_in_the_bundle():

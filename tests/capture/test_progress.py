@@ -57,6 +57,9 @@ HUNG = {
     "retry-loop": "open('ready', 'w').close()\nfor n in itertools.count():\n"
     "    try: open('missing'); break\n"
     "    except OSError: print(f'no luck {n}', flush=True); time.sleep(0.05)",
+    "logs-tracebacks": "import traceback\nopen('ready', 'w').close()\nwhile True:\n"
+    "    try: open('missing')\n"
+    "    except OSError: os.write(1, traceback.format_exc().encode()); time.sleep(0.05)",
     "polling-loop": "open('ready', 'w').close()\nn = 0\n"
     "while not os.path.exists('flag'): n += 1; print(f'look {n}', flush=True); time.sleep(0.05)",
     "heartbeat-task": "async def heartbeat():\n    while True: await asyncio.sleep(0.05)\n"

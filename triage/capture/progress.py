@@ -97,7 +97,7 @@ def growth(earlier: Files, later: Files, roles: Roles, pattern: str | None) -> I
             yield Growth(path, _record("log", line=line))
         elif not (lines and (pattern or all(means("tells-of-wait", line) for line in lines))):
             author = next((member for member in authors if _works_on_files(member, roles)), None)
-            if author and not (lines and all(map(_is_chatter, lines))):
+            if author and not (lines and _is_chatter(lines[-1])):
                 details = {"pid": author.pid, "bytes": added, "path": shareable(path)}
                 yield Growth(path, _record("file", **details))
             else:
