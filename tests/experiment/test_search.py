@@ -151,6 +151,8 @@ def test_clearly_past_means_twice_as_far(stall, trial, past):
         (steps(50), steps(20, first=40), True),  # resumed
         ("start\nloading\n", "start\nloading\n", True),
         ("start\nloading\n", "start\n", False),
+        ("start\nERROR: a worker has died\n", "start\n", True),
+        ("Epoch 1\nterminate called\n", "Epoch 1\nEpoch 2\n", True),
         ("start\nloading\n", "start\nloading\nNo samples found\n", False),
         ("start\nconnecting\n", "start\noffline\nresult 0.9\n", True),
         ("start\n", "start\nTraceback (most recent call last):\nKeyError: 3\n", False),

@@ -4,12 +4,13 @@ import sys
 
 import pytest
 
+from tests.capture.test_hook import OLD_PYTHON
 from tests.experiment.support import STANDIN, run
 from triage.api import load_knowledge
 from triage.capture.stacks.hooked import HOOK
 from triage.experiment.lasting import lasting
 from triage.experiment.model import Change
-from triage.experiment.usage import read_usage
+from triage.experiment.usage import NO_GUARD, read_usage
 from triage.knowledge.entries import SWITCHES, Setting
 
 LOADER = "from torch.utils.data import DataLoader\nprint(*DataLoader([], 8, {}).options)"
@@ -48,12 +49,12 @@ CASES = {
 }
 
 
-def under(folder, source, switch, **variables):
+def under(folder, source, switch, python=sys.executable, **variables):
     (folder / "train.py").write_text(source)
     notes = folder / f"{switch}.notes"
     hook = {"PYTHONPATH": f"{HOOK}:{STANDIN}", "TRIAGE_HOOK_FOLDER": str(folder / "hook")}
     variables |= hook | {"TRIAGE_SWITCHES": switch, "TRIAGE_NOTES": str(notes)}
-    done = run(folder, [sys.executable, "train.py"], **variables)
+    done = run(folder, [python, "train.py"], **variables)
     assert done.stderr == ""
     return done.stdout.strip(), read_usage(notes, [], None)
 
@@ -92,3 +93,19 @@ def test_a_variable_on_trial_outlasts_a_launch_script(tmp_path):
 def test_persistent_workers_cannot_matter_in_the_first_pass(tmp_path):
     _, usage = under(tmp_path, LOADER.format("num_workers=2"), "none")
     assert set(usage.places) == {"no-loader-workers", "spawn"}
+
+
+@pytest.mark.parametrize(("guard", "reason"), [("__name__ == '__main__'", ""), ("True", NO_GUARD)])
+def test_spawn_needs_a_main_guard(tmp_path, guard, reason):
+    source = (
+        f"import multiprocessing as mp\nif {guard}:\n    mp.get_context('fork').Process().start()"
+    )
+    _, usage = under(tmp_path, source, "none")
+    assert usage.why_not(Setting(switch="spawn"), {}) == reason
+
+
+@pytest.mark.skipif(not OLD_PYTHON.exists(), reason="needs Python 3.8: run .ci/capture")
+@pytest.mark.parametrize("switch", SWITCHES)
+def test_the_switches_run_on_python_3_8(tmp_path, switch):
+    source, _, on, _ = CASES[switch]
+    assert under(tmp_path, source, switch, OLD_PYTHON)[0] == on

@@ -61,6 +61,7 @@ _SETTING = record(
         "unset": list_of(_VARIABLE),
         "switch": one_of(*SWITCHES),
         "needs": list_of(text),
+        "edit": text,
     }
 )
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from triage.experiment.lasting import lasting
 from triage.experiment.model import Change, Trial, TrialReport
 from triage.experiment.search import Ending, Search
-from triage.experiment.usage import IN_FORCE, NO_HOOK
+from triage.experiment.usage import IN_FORCE, NO_GUARD, NO_HOOK
 from triage.knowledge.base import KnowledgeBase
+from triage.render import wording
 from triage.report import Report
 
 HEADLINES: dict[Ending, str] = {
@@ -47,15 +48,20 @@ class Conclusion(NamedTuple):
 
 def conclude(search: Search, base: KnowledgeBase, placeholders: Mapping[str, str]) -> Conclusion:
     report = search.report() if search.evidence else Report("nothing-found", "")
+    unsafe = [
+        f"{fix} was not tried, since {reason}: `triage explain {fix}`."
+        for fix, reason in search.skipped.items()
+        if reason == NO_GUARD and any(fix in base.causes[c.id].fixes for c in report.causes[:1])
+    ]
     trials = tuple(map(Trial.of, [*search.runs, *search.other_runs]))
     if not (change := search.fixed):
-        remarks = tuple(_without_a_fix(search, report, base))
+        remarks = (*_without_a_fix(search, report, base), *unsafe)
         return Conclusion(HEADLINES[search.ending], remarks, (), report, trials, None)
     fix = base.fixes[change.fix]
     under = (run for run in search.runs if run.change and run.change.includes(change))
     usages = [run.usage for run in (search.runs[0], *under)]
     lines = tuple(lasting(change, fix, usages, placeholders))
-    remarks = (_how_sure(search, change), f"Cost: {fix.cost}")
+    remarks = (_how_sure(search, change), *filter(None, [wording.cost(fix.cost)]), *unsafe)
     return Conclusion(f"This works: {fix.title}.", remarks, lines, report, trials, fix.id)
 
 

@@ -51,10 +51,11 @@ def results(screen: Screen, conclusion: Conclusion, folder: Path, verbose: bool)
     screen.wrap(conclusion.headline, style="bold")
     screen.add()
     table(screen, conclusion.trials)
-    for cause in report.causes[:1] if conclusion.fixed_by else ():
-        screen.wrap(f"{cause.title} ({wording.likelihood(report, cause)})", "Cause  ")
-        screen.wrap(f"triage explain {cause.id}", "More   ", "cyan")
-        screen.add()
+    for order, cause in enumerate(wording.leading_causes(report) if conclusion.fixed_by else ()):
+        label = "Or     " if order else "Cause  "
+        screen.wrap(f"{cause.title} ({wording.likelihood(report, cause)})", label)
+        screen.wrap(f"triage explain {cause.id}", " " * len(label), "cyan")
+    screen.add()
     _outcome(screen, conclusion, folder)
     if report.causes and (verbose or not conclusion.fixed_by):
         return render_terminal(report, screen, verbose)

@@ -26,17 +26,22 @@ def lasting(
         if any(name in usage.replaced for usage in usages):
             lines.append(f"# Your command sets {name} itself, so change it there.")
         lines.append(f"unset {name}" if value is None else f"export {name}={_quoted(value)}")
-    for switch in change.switches:
-        found = {p[:3]: p for usage in usages for p in usage.places.get(switch, ()) if p.file}
-        places = list(found.values())
-        edits = [edit for place in places if (edit := list(_edit(place)))]
-        lines += [line for edit in edits[:MOST_PLACES] for line in edit]
-        if not edits:
-            for place in places[:MOST_PLACES]:
-                source = text_of(place.file).splitlines()[place.line - 1 : place.line]
-                lines += [f"{_where(place)}  {text.strip()}" for text in source]
-            lines += fix.command.splitlines()
+    for setting in (setting for setting in change.settings if setting.switch):
+        noted = (place for usage in usages for place in usage.places.get(setting.switch, ()))
+        lines += _edits(list(noted), setting.edit or fix.command)
     return [shareable(line) for line in lines]
+
+
+def _edits(places: list[Place], by_hand: str) -> Iterator[str]:
+    """Each call that can be rewritten. For the other lines, the edit that the entry gives."""
+    edits = {place[:2]: edit for place in places if (edit := list(_edit(place)))}
+    for edit in list(edits.values())[:MOST_PLACES]:
+        yield from edit
+    others = {place[:2]: place for place in places if place[:2] not in edits}
+    for place in list(others.values())[:MOST_PLACES]:
+        source = text_of(place.file).splitlines()[place.line - 1 : place.line]
+        yield from (f"# For {_where(place)}: {text.strip()}" for text in source)
+    yield from by_hand.splitlines() if others else ()
 
 
 def _quoted(value: str) -> str:

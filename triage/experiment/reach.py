@@ -13,6 +13,7 @@ from triage.safe_text import without_escapes
 MORE_STEPS, MORE_LINES = 3, 10
 NEARLY = 0.8  # ranks and bars are not logged alike in every run
 MOST_SHAPES = 10_000
+_ERROR = re.compile(r"\w(?:Error|Exception): |\b(?:ERROR|FATAL)\b")
 
 
 class Reach:
@@ -55,13 +56,14 @@ class Reach:
             short = self.steps < NEARLY * stall.steps or self.furthest < stall.furthest
         else:
             missed = self._shapes[stall._last_shape] < stall._shapes[stall._last_shape]
-            short = missed and self.lines + closed <= stall.lines
+            looped_on = any(0 < stall._shapes[shape] < n for shape, n in self._shapes.items())
+            short = missed and not looped_on and self.lines + closed <= stall.lines
         return "it ended before the place where the job stalled" if short else ""
 
     def _read(self, line: str) -> None:
         self.last = line
         self.tracebacks += "Traceback (most recent call last)" in line
-        if re.search(r"\w(?:Error|Exception): ", line):
+        if _ERROR.search(line):
             self.error = self.error or line
         if means("skips-work", line):
             self.excuse = line
@@ -69,7 +71,9 @@ class Reach:
         if means("tells-of-wait", line) or gist == self._last_gist:
             return
         self._last_gist = gist
-        if self._read_step(line) or self.tracebacks or means("tells-of-failure", line):
+        if self._read_step(line) or self.tracebacks or _ERROR.search(line):
+            return
+        if means("tells-of-failure", line) or means("noise", line):
             return
         self.lines += 1
         self._last_shape = re.sub(r"[\d\W]+", " ", line)

@@ -21,6 +21,7 @@ from triage.read.bundle import LOGS, PROCESSES
 BACKENDS = ("nccl", "gloo")
 LARGEST_SCRIPT = 2**20
 IN_FORCE, IDLE, NO_HOOK = "in force already", "cannot matter here", "the job does not run the hook"
+NO_GUARD = "the script has no main guard"
 
 
 class Place(NamedTuple):
@@ -39,6 +40,7 @@ class Usage:
     modules: set[str] = field(default_factory=set)
     backends: set[str] = field(default_factory=set)
     master: str = ""
+    unguarded: bool = False  # each spawned child would run the whole script again
     places: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))  # by switch
     replaced: set[str] = field(default_factory=set)  # variables that the command sets itself
     variables: dict[str, set[str]] = field(default_factory=dict)  # the values in its processes
@@ -46,6 +48,8 @@ class Usage:
 
     def why_not(self, setting: Setting, values: Mapping[str, str | None]) -> str:
         """Why a setting that gives these variables is not worth a run; empty if it is."""
+        if setting.switch == "spawn" and self.unguarded:
+            return NO_GUARD
         if setting.switch:
             return "" if self.places.get(setting.switch) else IDLE if self.hooked else NO_HOOK
         if all(self._values(name) == {value} for name, value in values.items()):
@@ -77,6 +81,8 @@ def read_usage(notes: Path, command: Sequence[str], bundle: Bundle | None) -> Us
             usage.replaced.update(fields)
         elif kind == "backend":
             usage.backends.update(name for name in BACKENDS if name in fields[0])
+        elif kind == "script" and (source := text_of(fields[0])):
+            usage.unguarded |= "__main__" not in source
         elif kind == "master":
             usage.master = fields[0]
         elif kind == "line" and (fields[0] != "persistent-workers" or ("restarts",) in noted):

@@ -66,6 +66,7 @@ class Setting(NamedTuple):
     variables: tuple[tuple[str, str | None], ...] = ()  # None unsets one
     switch: str = ""
     needs: tuple[str, ...] = ()  # it matters only to a job that uses one of these
+    edit: str = ""  # makes a switch last, where no call can be rewritten
 
 
 class Fix(NamedTuple):
@@ -187,7 +188,8 @@ def fix(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Fix:
 
 def _setting(raw: dict[str, Any]) -> Setting:
     variables = raw.get("set", {}) | dict.fromkeys(raw.get("unset", ()))
-    return Setting(tuple(variables.items()), raw.get("switch", ""), tuple(raw.get("needs", ())))
+    needs, edit = tuple(raw.get("needs", ())), raw.get("edit", "").strip()
+    return Setting(tuple(variables.items()), raw.get("switch", ""), needs, edit)
 
 
 def question(entry_id: str, raw: dict[str, Any], make: PatternMaker) -> Question:

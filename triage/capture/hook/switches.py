@@ -152,8 +152,10 @@ class Switches:
     def note_fork(self) -> None:
         """Of a pool or a process. A DataLoader's is noted where the loader is made."""
         modules = {frame.f_globals.get("__name__") for frame in callers()}
-        if "multiprocessing.popen_fork" in modules and LOADER not in modules:
-            self.note_line("spawn")
+        if "multiprocessing.popen_fork" in modules:
+            self.note("script", os.path.abspath(getattr(sys.modules["__main__"], "__file__", "")))
+            if LOADER not in modules:
+                self.note_line("spawn")
 
     def wrap(
         self,

@@ -25,7 +25,7 @@ def FileStore(path, size):
 
 
 def broadcast(tensor, source):
-    if FAULT.removeprefix("card-") in torch.visible():
+    if FAULT.partition("card-")[2] in torch.visible():
         raise RuntimeError("the stand-in's bad card took part")
     if FAULT == "p2p" and DIRECT and len(torch.visible()) > 1:
         time.sleep(600)
