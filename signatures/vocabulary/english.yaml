@@ -1,5 +1,6 @@
 # What people say. A phrase does not count after a negation in the same clause.
 pieces:
+  position: '(?:epoch|step|iteration) \d+|(?:first|same) (?:epoch|step|iteration)|\d+ ?%'
   auxiliary: 'is|was|are|were|gets?|got|getting|has|been|keeps?|seems?|to|be|just|always|still|then|will|now|also|often|sometimes|\w+ly'
   is-stuck: '(?:hangs?|hanging|hung|stuck|stucks|freezes|froze|frozen(?= (?:at|on|after|when|right|since|for)|\W*$)|deadlocks|stalls|stalled)\b'
 phrases:
@@ -105,7 +106,7 @@ phrases:
     examples: ['The script holds the GPU but does nothing', 'The other ranks block']
     rejects: ['The flag does nothing']
   - means: says-stuck
-    pattern: '\b(?:remains?|stays?|(?:is|was|''s|,) ?still|always) (?:(?:in|at|on) )?(?:the )?(?:(?:epoch|step|iteration) \d+|(?:first|same) (?:epoch|step|iteration)|\d+ ?%(?! ?(?:gpu|cpu|util)))\W*(?:$|the whole|for |after |forever|all )'
+    pattern: '\b(?:remains?|stays?|(?:is|was|''s|,) ?still|always) (?:(?:in|at|on) )?(?:the )?(?&position)\W*(?:$|the whole|for |after |forever|all )'
     unless: '\b(?&metric)\b|util|usage|\b[cg]pus?\b|memory'
     examples: ['It remains in epoch 1 the whole time', 'An hour later it is still at 23%']
     rejects: ['Accuracy stays at 10%']

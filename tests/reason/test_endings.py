@@ -95,6 +95,19 @@ def test_work_until_the_end_outweighs_the_word_that_it_hangs():
     assert report_on(log, text=HANGS).causes[0].id == "killed-from-outside"
 
 
+def test_an_error_that_the_job_worked_past_does_not_make_a_time_limit_a_stall():
+    end = LIMIT.format("2025-12-31T10:09:40")
+    files = {"job.err": CRASH + end, "job.out": timed_steps("2025-12-31 10:0{}:00")}
+    assert diagnose(files=files, signatures=BASE).ending == "ended-working"
+    assert report_on(CRASH + steps(8) + end).ending == "ended"
+    assert report_on(steps(8) + CRASH + end).ending == "ended-stalled"
+
+
+def test_ctrl_c_that_only_the_launcher_answers_may_have_ended_a_hang():
+    launcher = ctrl_c("_invoke_run (torch/distributed/elastic/agent/server/api.py:870)")
+    assert report_on(bar(132, "02:12") + launcher).verdict == "uncertain"
+
+
 def test_an_error_that_the_time_limit_caused_is_not_a_crash():
     log = timed_steps("10:0{}:00") + LIMIT.format("2025-12-31T10:09:40") + CRASH
     assert report_on(log).ending == "ended-working"

@@ -104,7 +104,9 @@ def _by_ending(job: Job, lead: str | None) -> str:
 def _by_stacks(job: Job, lead: str | None) -> str:
     dumped = [(state, p) for state in job.states.values() if (p := state.process) and not p.raised]
     if dumped[1:] and not (lead and dumped[0][1].dump.error):
-        return positions([state for state, _ in dumped])
+        interrupted = job.ending.kind == "interrupted" and dumped[0][1].dump.error
+        start = "The job was interrupted. " if interrupted else ""
+        return start + positions([state for state, _ in dumped])
     waiting = [p for p in job.blockers if not p.raised and p.role != "worker"]
     if not waiting or not job.facts.holds(Fact.PROCESS_BLOCKED):
         return ""

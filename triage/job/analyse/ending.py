@@ -30,6 +30,7 @@ Kind = Literal[
 Agent = Literal["time-limit", "preemption", "cancellation", "outside-signal"]
 AGENTS: tuple[Agent, ...] = ("time-limit", "preemption", "cancellation", "outside-signal")
 MOVING_BAR = 3  # steps; the first ones can be slow
+BUFFERED_STEPS = 5
 NEARLY_ALL = 0.97
 
 
@@ -55,6 +56,8 @@ def find_ending(
         long = bool(silence and silence.long)
         before = [line for line in complaints if not _follows(line, order.line)]
         timed_out = any(log.means("expired", line.text) for line in before)
+        if failure and agent == "time-limit" and _worked_past(failure, silence, progress):
+            failure = None
         failure = None if failure and _follows(failure.line, order.line) else failure
         # A failure makes a launcher cancel the rest at once, but it brings no time limit nearer.
         if failure and not timed_out and (long or agent == "time-limit"):
@@ -106,6 +109,12 @@ def _survived(failure: Failure, finish: list[Line], progress: Progress, tree: Pr
     return not uncaught and not any(_follows(failure.line, line) for line in finish)
 
 
+def _worked_past(failure: Failure, silence: Silence | None, progress: Progress) -> bool:
+    """Whether steps went on to the end, or more of them followed it than a buffer holds."""
+    later = [step for step in progress.steps[-BUFFERED_STEPS:] if _follows(step.line, failure.line)]
+    return len(later) == BUFFERED_STEPS or bool(progress.steps and silence and silence.brief)
+
+
 def _from_outside(silence: Silence | None, progress: Progress, ranks: RankMap) -> Kind:
     if silence and silence.long:
         return "ended-stalled"
@@ -137,7 +146,8 @@ def _at_work(
     if not moving or progress.phase != "training" or (silence and not silence.brief):
         return False
     leaders = [process.main for process in stopped if process.role in ("rank", "main")]
-    ordinary = all(
+    # Ranks that hang in NCCL print no traceback, so a launcher's alone shows nothing.
+    ordinary = bool(leaders) and all(
         main.in_step or main.activity.has("waits-for-loader") or main.activity.generic
         for main in leaders
     )
