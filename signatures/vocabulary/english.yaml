@@ -55,7 +55,7 @@ phrases:
     rejects: ['Loss gets stuck at about 0.69', 'How do I freeze the backbone?', 'It does not hang']
   - means: says-stuck
     pattern: '(?&does-not) (?:\w+ )?(?&proceeds)\b(?! (?:a|an|any(?! f)|the (?:right|correct|expected|same)|with an?|to (?:de|in)crease|correct|results?)\b)'
-    unless: '\b(?:loss|accuracy|mAP|reward|metric|score|generation|episodes?|tensorboard|install\w*)\b.{0,25}(?:never|not|n''t)|terminate (?:when|if)'
+    unless: '\b(?:loss|accuracy|mAP|reward|metric|score|generation|episodes?|tensorboard|install\w*)\b.{0,25}(?:never|not|n''t)|terminate (?:when|if)|stops? at .{0,12}(?:breakpoint|pdb)'
     examples: ['It never returns', 'Training does not begin on Colab']
   - means: says-stuck
     pattern:

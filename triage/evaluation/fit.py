@@ -25,7 +25,7 @@ NEWTON_STEPS = 8
 COST_OF_A_MISS = 1.5  # saying nothing about a hang, against 1 for an unwanted `uncertain`
 # Above these, nine diagnoses in ten are right. Only "said" is calibrated on unseen cases; the
 # entries were adapted to the others' cases, so those need more.
-THRESHOLDS: dict[Basis, float] = {"said": 0.7, "printed": 0.85, "measured": 0.8, "unclear": 1.0}
+THRESHOLDS: dict[Basis, float] = {"said": 0.65, "printed": 0.85, "measured": 0.8, "unclear": 1.0}
 UNCALIBRATED = {str(kind): Calibration(1.0, 0.0, 0.0, 1.0, may_raise=True) for kind in THRESHOLDS}
 
 
