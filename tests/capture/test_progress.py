@@ -85,6 +85,14 @@ def test_a_quiet_job_that_works_is_not_reported(project, start, job, name, denie
     assert not (project / "report.json").exists()
 
 
+def test_slow_imports_are_progress(project, start, job):
+    for number in range(600):
+        (project / f"part{number}.py").write_text("import time; time.sleep(0.2)")
+    command = job("\n".join(f"import part{number}" for number in range(600)))
+    _, errors = watched(project, start, command, "--kill", "--stall-after=2")
+    until(lambda: "went on importing" in errors())
+
+
 def test_buffered_lines_arrive_as_they_are_printed(project, start, job):
     with (project / "out").open("w") as out:
         watched(

@@ -43,6 +43,8 @@ def signs(roles: Roles, logs: list[tuple[str, str]], pattern: str | None) -> Ite
         )
         if record := next(advanced, None):
             yield record
+        if _imports_more(member) and roles.in_foreground(member):
+            yield _record("counters", pid=member.pid, through="imports")
         if event_loop_turns(member, roles) and not _only_monitors_run(member):
             yield _record("event-loop", pid=member.pid)
 
@@ -155,6 +157,14 @@ def _works_on_files(member: Member, roles: Roles) -> bool:
     if not member.samples[-1].written:  # /proc does not tell which thread wrote
         return all(len(threads) == 1 for threads in member.stacks.values())
     return member.pid in member.writers if member.python else bool(member.writers)
+
+
+def _imports_more(member: Member) -> bool:
+    """Whether it is inside an import at every look, and not always that of one module."""
+    threads = member.main_threads
+    importing = all(any("importlib" in f.file for f in thread.frames) for thread in threads)
+    modules = {tuple(f.file for f in each.frames if f.function == "<module>") for each in threads}
+    return importing and len(modules) > 1
 
 
 def _only_monitors_run(member: Member) -> bool:

@@ -93,6 +93,11 @@ WORDINGS = (
         "{process} went on to another {name} in its loop during the capture",
         {"value": "counters", "through": "items"},
     ),
+    Wording(
+        "progress",
+        "{process} went on importing modules during the capture",
+        {"value": "counters", "through": "imports"},
+    ),
     _progress("counters", "{process} counted on during the capture: {name} from {first} to {last}"),
     _progress("collectives", "every rank launched more collectives during the capture"),
     _progress("event-loop", "{process} kept running its event loop's tasks during the capture"),
