@@ -30,7 +30,8 @@ def motion(
     waiting = [process for process in leaders if process.waits_for_peers]
     if _still_prefetching(tree, leaders, workers):
         return "moving"
-    if not waiting and any(each.activity for each in observations):
+    held = any(state.place for each in observations for state in each.states)
+    if not held and any(each.activity for each in observations):
         return "unclear"
     # A server's ranks rest between requests, and so does its front end.
     if not waiting and any(p.main.activity.has("idles") for p in leaders + tree.with_role("main")):

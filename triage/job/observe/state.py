@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from triage.job.frames import StackTrace
@@ -98,7 +98,7 @@ class RankState(NamedTuple):
 class Observation(NamedTuple):
     """All that one source says."""
 
-    states: Iterable[RankState] = ()
+    states: Sequence[RankState] = ()
     members: Mapping[Group, tuple[int, ...]] = {}
     stuck: bool = False  # by itself it shows a job that has stopped
     progress: tuple[Line, ...] = ()  # it shows that the ranks got on between two looks
