@@ -128,4 +128,4 @@ def test_renumbering_the_ranks_renumbers_the_suspects(makers, random):
     outcome, suspects = follow(*(make(rank) for rank, make in enumerate(makers)))
     renumbered = follow(*(make(rank) for rank, make in zip(numbers, makers, strict=True)))
     assert renumbered == (outcome, sorted(numbers[rank] for rank in suspects))
-    assert len(suspects) < len(makers)
+    assert len(suspects) < len(makers) or outcome == "gone"

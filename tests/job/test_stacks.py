@@ -121,3 +121,17 @@ def test_a_local_variable_gives_the_rank():
     assert diagnose(text=with_rank(10, BARRIER, 1) + with_rank(11, BACKWARD, 0)).suspect_ranks == (
         1,
     )
+
+
+def test_a_rank_that_is_still_importing_is_not_blamed_for_the_rendezvous():
+    joining = dump(
+        10, "init_process_group (torch/distributed/distributed_c10d.py:1)", "main (a.py:9)"
+    )
+    importing = dump(
+        11,
+        "exec_module (<frozen importlib._bootstrap_external>:9)",
+        "<module> (a.py:3)",
+        state="active",
+    )
+    report = diagnose(text=2 * (joining + importing))
+    assert (report.verdict, report.suspect_ranks) == ("uncertain", ())

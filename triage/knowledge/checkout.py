@@ -9,7 +9,6 @@ _HERE = os.path.dirname(os.path.abspath(__file__))
 _PACKAGE = os.path.dirname(_HERE)
 DATABASE = os.path.join(_HERE, "signatures.db")
 REPORT_FILES = ("input/issue.md", "input/log.txt")  # where a case keeps a report's text
-_CASE_FILES = ("case.json", *REPORT_FILES)
 _SOURCES = (
     *(f"signatures/{name}" for name in ("symptoms", "causes", "fixes", "questions", "vocabulary")),
     *("triage/authoring", "triage/knowledge"),
@@ -32,12 +31,13 @@ def bundled(folder: str) -> str:
 
 
 def fingerprint(root: str) -> int:
-    """Changes whenever an entry, a study case or the compiler does."""
+    """Changes whenever an entry, a study case's labels or the compiler does."""
     files = [os.path.join(root, "signatures", name) for name in ("weights.json", "words.tsv")]
     for folder in _SOURCES:
         files += [path for path in _children(f"{root}/{folder}") if path.endswith(_ENDINGS)]
     for group in _children(f"{root}/corpus/study"):
-        files += [f"{case}/{name}" for case in _children(group) for name in _CASE_FILES]
+        # Not their inputs: those only give similar reports, and would treble the calls to stat.
+        files += [f"{case}/case.json" for case in _children(group)]
     stamps = []
     for file in sorted(files):
         try:

@@ -37,6 +37,10 @@ def motion(
     if not waiting and any(p.main.activity.has("idles") for p in leaders + tree.with_role("main")):
         return "unclear"
     absent = [process for process in leaders if not process.waits_for_peers]
+    # A rank that is still importing or loading is late for the rendezvous in every healthy job.
+    joining = waiting and all(process.main.activity.has("joins") for process in waiting)
+    if joining and absent and all(process.running for process in absent):
+        return "unclear"
     ends = list({end: None for process in absent for end in _ends(process, tree)})
     twice = all(len(process.rounds) > 1 for process in leaders)
     # Ranks that spin for one straggler are waiting, not working.
