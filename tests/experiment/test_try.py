@@ -132,7 +132,7 @@ def test_stopping_leaves_nothing_running_and_reports_the_runs_so_far(tmp_path, s
         train(0, 3)
         time.sleep(600)
     """
-    limit = ["--budget", "2", "--stall-after", "60"] if stop == "budget" else []
+    limit = ["--budget", "4", "--stall-after", "60"] if stop == "budget" else []
     process = subprocess.Popen(
         [*TRY, "--yes", "--json", *limit, *write_job(tmp_path, job)],
         cwd=tmp_path,
@@ -149,8 +149,8 @@ def test_stopping_leaves_nothing_running_and_reports_the_runs_so_far(tmp_path, s
         os.killpg(process.pid, signal.SIGINT)
     process.terminate() if stop == "terminate" else None
     report = json.loads(process.communicate(timeout=60)[0])
-    assert outcomes(report) == [(None, "progressed" if stop == "budget" else "stalled")]
-    assert process.returncode == (stop != "budget")
+    assert outcomes(report) == ([] if stop == "budget" else [(None, "stalled")])
+    assert process.returncode == 1
     assert not any(map(psutil.pid_exists, map(int, pids.read_text().split())))
 
 
@@ -200,3 +200,27 @@ def test_a_job_that_dies_of_a_timeout_gets_trials_and_a_plain_crash_gets_none(tm
     assert outcomes(report)[0] == outcomes(report)[-1] == (None, "failed")
     _, report = try_job(tmp_path, "{}['rate']")
     assert (outcomes(report), report["fixed_by"]) == ([(None, "failed")], None)
+
+
+def test_a_healthy_job_that_outlasts_the_budget_has_not_stalled(tmp_path):
+    job = "for step in range(10**6): train(step, step + 1); time.sleep(0.02)"
+    status, report = try_job(tmp_path, job, "--budget", "4", "--stall-after", "60")
+    assert (status, outcomes(report)) == (0, [(None, "progressed")])
+
+
+@pytest.mark.parametrize(
+    ("chatter", "options"),
+    [("Waiting for the server", []), ("memory in use: {n} MB", ["--progress", "loss"])],
+)
+def test_chatter_is_not_taken_for_getting_past_the_stall(tmp_path, chatter, options):
+    job = f"""
+        import threading
+        def watch():
+            for n in range(10**6):
+                print(f"{chatter}", flush=True)
+                time.sleep(0.05)
+        threading.Thread(target=watch, daemon=True).start()
+        time.sleep(600)
+    """
+    _, report = try_job(tmp_path, job, "--max-trials", "1", "--budget", "60", *options)
+    assert outcomes(report) == [(None, "stalled"), ("unbuffer-output", "stalled")]

@@ -77,6 +77,8 @@ def _how_sure(search: Search, change: Change) -> str:
 
 def _without_a_fix(search: Search, report: Report, base: KnowledgeBase) -> Iterator[str]:
     ending = search.ending
+    if not search.runs:
+        yield "The first run had not yet counted as stalled: see --stall-after."
     if search.unconfirmed and ending == "unrepeatable":
         yield (
             f"It ran with {search.unconfirmed.fix}, but also without. The hang is random, or a run"

@@ -17,9 +17,10 @@ _ERROR = re.compile(r"\w(?:Error|Exception): |\b(?:ERROR|FATAL)\b")
 
 
 class Reach:
-    """Give `add` the output as it comes."""
+    """Give `add` the output as it comes. With a `progress` pattern, only its lines are steps."""
 
-    def __init__(self) -> None:
+    def __init__(self, progress: str | None = None) -> None:
+        self._progress = progress
         self.steps = 0  # lines that log one, and the distance that bars have gone
         self.furthest = (0, 0)  # the epoch and the step; a resumed run starts far along
         self.lines = 0  # those that are news, and tell of no wait or failure
@@ -39,7 +40,7 @@ class Reach:
                 self._read(line)
 
     def is_past(self, stall: Reach) -> bool:
-        if self.steps or stall.steps:
+        if self.steps or stall.steps or self._progress:
             return self.steps >= 2 * stall.steps + MORE_STEPS and self.furthest >= stall.furthest
         return self.lines >= 2 * stall.lines + MORE_LINES
 
@@ -81,6 +82,8 @@ class Reach:
             self._shapes[self._last_shape] += 1
 
     def _read_step(self, line: str) -> bool:
+        if self._progress and not re.search(self._progress, line):
+            return False
         for rule in vocabulary().lines["step"]:
             found = rule.pattern.search(line)
             if found and not (rule.unless and rule.unless.search(line)):
@@ -93,4 +96,5 @@ class Reach:
                 else:
                     self.steps += 1
                 return True
-        return False
+        self.steps += bool(self._progress)
+        return bool(self._progress)

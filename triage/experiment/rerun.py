@@ -55,7 +55,7 @@ class JobRunner:
 
     def run(self, change: Change | None) -> Run:
         """Raises Stopped, once the job has been ended."""
-        session, reach = self._session, Reach()
+        session, reach = self._session, Reach(self._limits.progress)
         words = change.words(self.placeholders) if change else ""
         log = session.begin(change, words)
         notes = log.with_suffix(".notes").absolute()
@@ -70,7 +70,7 @@ class JobRunner:
                 ending = self._watch(job, output, reach)
                 seconds = session.elapsed
             if isinstance(ending, int):
-                reach = _reach_of(log)  # its end arrives only once the job is closed
+                reach = _reach_of(log, self._limits.progress)  # its end comes as the job closes
                 ending = self._judge_exit(job, ending, reach)
             usage = read_usage(notes, self._command, ending.bundle)
         finally:
@@ -102,7 +102,7 @@ class JobRunner:
 
     def _watch(self, job: WatchedJob, output: TextIO, reach: Reach) -> _Ending | int:
         """Until it stalls, is clearly past the stall, or exits with the status returned."""
-        session, past_since = self._session, math.inf
+        session, past_since, stall = self._session, math.inf, None
         with closing(StallFinder(job)) as finder:
             while (status := job.wait(POLL_SECONDS)) is None:
                 before = (reach.steps, reach.lines)
@@ -111,7 +111,9 @@ class JobRunner:
                 try:
                     session.check()
                 except Stopped as stop:
-                    if self._stall or stop.reason == "interrupted":
+                    paused = job.transcript.pause(session.elapsed / 4)
+                    works = not paused or (stall and stall.progress)
+                    if self._stall or stop.reason == "interrupted" or not works:
                         raise
                     return _Ending("progressed", "it had not stalled when the budget was spent")
                 if self._stall and reach.is_past(self._stall):
@@ -121,19 +123,23 @@ class JobRunner:
                     if held and (reach.steps, reach.lines) > before:
                         return _Ending("progressed", f"the last line is: {reach.last}")
                 with suppress(InputError):  # the job ended under the capture
-                    if (stall := finder.check()) and (ending := self._judge_pause(stall, reach)):
-                        return ending
+                    if found := finder.check():
+                        stall = found
+                        if ending := self._judge_pause(stall, reach):
+                            return ending
         session.check()  # Ctrl-C reaches the job too
         return status
 
     def _judge_pause(self, stall: Stall, reach: Reach) -> _Ending | None:
         pause, limit = stall.pause, self._limits.stall_after
+        # A slow start must not rule a fix out, so it gets as long as the first run took.
+        due = not self._stall or self._session.elapsed >= self._stall_seconds
         retries = pause.repetition and pause.repetition.troubled
         if stall.progress and not (stall.ranks_wait or retries):
             silent = self._stall and not self._stall.steps
             if silent and self._session.elapsed > SILENT_WORK * self._stall_seconds:
                 return _Ending("progressed", stall.progress)
-        elif stall.stuck or pause.until - pause.since >= DOUBTFUL_PAUSE * limit:
+        elif stall.stuck or (due and pause.until - pause.since >= DOUBTFUL_PAUSE * limit):
             reach.add("\n")  # a bar's last state has no line end
             place = f"the last line is: {reach.last}" if reach.last else "it printed nothing"
             return _Ending("stalled", place, stall.bundle)
@@ -157,8 +163,8 @@ class JobRunner:
         return path
 
 
-def _reach_of(log: Path) -> Reach:
-    reach = Reach()
+def _reach_of(log: Path, progress: str | None) -> Reach:
+    reach = Reach(progress)
     with log.open(encoding="utf-8", errors="replace", newline="") as output:
         for line in output:
             reach.add(line)
