@@ -4,7 +4,7 @@ usual:
   after-upgrade: 'no'
   branching: 'no'
   earlier-run: 'no'
-  equal-batches: 'no'
+  unequal-batches: 'no'
   one-rank-work: 'no'
   outside-service: 'no'
   own-concurrency: 'no'
@@ -23,21 +23,21 @@ scenarios:
   eight-ranks-label-retry: {job-size: several, stops-when: middle, one-gpu: 'no', no-workers: 'no'}
   ema-lock-order: {job-size: one, stops-when: middle, own-concurrency: 'yes', cpu-load: asleep, same-step: null}
   empty-boxes: {job-size: several, stops-when: middle, one-gpu: 'yes', branching: 'yes'}
-  filtered-shards: {job-size: several, stops-when: boundary, one-gpu: 'yes', equal-batches: 'yes'}
+  filtered-shards: {job-size: several, stops-when: boundary, one-gpu: 'yes', unequal-batches: 'yes'}
   first-step-compiles: {job-size: one, stops-when: start, cpu-load: busy, still-writing: 'yes'}
   fork-during-refresh: {job-size: several, stops-when: boundary, own-concurrency: 'yes', no-workers: 'yes'}
   fsdp-save-on-zero: {job-size: several, stops-when: boundary, one-gpu: 'yes', one-rank-work: 'yes'}
   generate-stops-early: {job-size: several, stops-when: middle, one-gpu: 'yes', branching: 'yes'}
   groups-out-of-order: {job-size: several, stops-when: middle, one-gpu: 'yes'}
   idle-expert: {job-size: several, stops-when: middle, branching: 'yes'}
-  lightning-iterable: {job-size: several, stops-when: boundary, one-gpu: 'yes', equal-batches: 'yes'}
+  lightning-iterable: {job-size: several, stops-when: boundary, one-gpu: 'yes', unequal-batches: 'yes'}
   lightning-sync-on-zero: {job-size: several, stops-when: boundary, one-gpu: 'yes', one-rank-work: 'yes'}
-  local-early-stop: {job-size: several, stops-when: boundary, one-gpu: 'yes', equal-batches: 'yes'}
+  local-early-stop: {job-size: several, stops-when: boundary, one-gpu: 'yes', unequal-batches: 'yes'}
   meter-relocks: {job-size: several, stops-when: middle}
   pipeline-both-receive: {job-size: several, stops-when: start}
   silent-fuse-mount: {job-size: several, stops-when: middle, one-gpu: 'no', cpu-load: disk}
-  streamed-files: {job-size: several, stops-when: middle, one-gpu: 'yes', equal-batches: 'yes'}
-  token-budget-batches: {job-size: several, stops-when: boundary, one-gpu: 'yes', equal-batches: 'yes'}
+  streamed-files: {job-size: several, stops-when: middle, one-gpu: 'yes', unequal-batches: 'yes'}
+  token-budget-batches: {job-size: several, stops-when: boundary, one-gpu: 'yes', unequal-batches: 'yes'}
   tracker-never-answers: {job-size: several, stops-when: middle, one-gpu: 'no', outside-service: 'yes', one-rank-work: 'yes'}
   trainer-callback-barrier: {job-size: several, stops-when: middle, one-gpu: 'yes', one-rank-work: 'yes'}
   weights-download-stops: {job-size: several, stops-when: start, one-gpu: 'no', outside-service: 'yes', one-rank-work: 'yes'}

@@ -43,7 +43,7 @@ def test_answering_every_question_in_turn_never_repeats_one_or_asks_what_the_pos
 
 @pytest.mark.parametrize(
     ("question", "cause"),
-    [("equal-batches", "uneven-batches"), ("branching", "data-dependent-graph")],
+    [("unequal-batches", "uneven-batches"), ("branching", "data-dependent-graph")],
 )
 def test_an_answer_ranks_again(question, cause):
     log = steps(40) + "".join(timeout(rank) for rank in range(4))
