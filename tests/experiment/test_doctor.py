@@ -19,6 +19,8 @@ from triage.read.findings import FINDINGS
 
 
 def doctor(folder, setup="", shm="1g", **variables):
+    if run(folder, [*ISOLATED, "true"]).returncode:
+        pytest.skip("needs Linux user namespaces")
     script = f"ip link set lo up; hostname localhost; mount -t tmpfs -o size={shm} shm /dev/shm"
     command = [*ISOLATED, "sh", "-ec", f'{script}\n{setup}\nexec "$@"', "sh", *TRIAGE, "doctor"]
     done = run(folder, [*command, "--json", "--timeout=3", "--python", sys.executable], **variables)

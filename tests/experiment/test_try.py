@@ -113,10 +113,16 @@ def test_a_team_can_add_a_fix_and_its_one_useful_variable_is_found(tmp_path):
         "for: [storage-stall]\ntrial:\n  - set: {BLOB_A: 'off'}\n  - set: {BLOB_B: 'a b'}\n"
         "---\nIt reads from the store itself.\n"
     )
-    job = 'train(0, 3); time.sleep(600 * ("BLOB_B" not in os.environ)); train(3, 5)'
-    status, report = try_job(tmp_path, job, "--signatures", "team", PYTHONUNBUFFERED="1")
+    job = 'print(os.environ["KEY"]); time.sleep(600 * ("BLOB_B" not in os.environ)); train(0, 5)'
+    secret, options = "hf_" + "aB3dE6" * 6, ["--signatures", "team", "--save-case", "team/cases/a"]
+    status, report = try_job(tmp_path, job, *options, PYTHONUNBUFFERED="1", KEY=secret)
     assert (status, report["fixed_by"]) == (0, "bypass-blobs")
     assert report["next_steps"][0] == "To make the fix last:\nexport BLOB_B='a b'"
+
+    saved = [path.read_text() for path in (tmp_path / "team/cases").rglob("*") if path.is_file()]
+    assert saved and secret not in "".join([*saved, json.dumps(report)])
+    record = run(tmp_path, [*TRIAGE, "explain", "bypass-blobs", "--signatures", "team"]).stdout
+    assert "worked for 1, failed for 0" in record
 
 
 @pytest.mark.parametrize("stop", ["ctrl-c", "terminate", "budget"])

@@ -80,7 +80,8 @@ def _headline(
     if not (search and search.runs):
         if fault:
             return f"{NOT_THE_CODE}{fault}."
-        return f"The collective test was not run. {worries or 'The other checks found nothing.'}"
+        why = "was interrupted" if search else "was not run"
+        return f"The collective test {why}. {worries or 'The other checks found nothing.'}"
     first = search.runs[0]
     test = f"The built-in broadcast and all-reduce over {'NCCL' if torch.gpus else 'Gloo'}"
     if first.worked:
