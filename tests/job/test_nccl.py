@@ -152,3 +152,28 @@ def test_a_job_whose_file_grows_is_slow_and_never_diagnosed():
     texts = {name: "\n".join(map(json.dumps, rows)) for name, rows in files.items()}
     report = diagnosis(example_inputs(texts, STUDY, ()), BASE)
     assert (report.verdict, report.causes[0].id) == ("uncertain", "slow-not-stuck")
+
+
+def evaluating(pid, batch):
+    frames = "cudaStreamSynchronize (libcudart.so.12)", "evaluate (train.py:20)"
+    return dump(pid, *frames, state="active") + f"        Locals:\n            batch: {batch}\n"
+
+
+def test_a_rank_whose_evaluation_counts_on_is_slow_though_it_waits_for_its_gpu():
+    others = dump(11, *BARRIER, state="active") + dump(12, *BARRIER, state="active")
+    report = diagnose(files={"1": evaluating(10, 4) + others, "2": evaluating(10, 9) + others})
+    assert (report.suspect_ranks, report.causes[0].id) == ((0,), "slow-rank-timeout")
+
+
+def test_ranks_that_all_count_through_an_evaluation_are_not_diagnosed():
+    rounds = {str(n): "".join(evaluating(pid, n) for pid in (10, 11, 12)) for n in (4, 9)}
+    report = diagnose(files=rounds)
+    assert (report.verdict != "diagnosed", report.suspect_ranks) == (True, ())
+
+
+def test_one_dump_on_nccl_cannot_tell_a_slow_evaluation_from_a_lone_collective():
+    lone = dump(10, "evaluate (train.py:20)", "main (train.py:43)", state="active")
+    report = diagnose(
+        text=lone + dump(11, *BARRIER, state="active") + dump(12, *BARRIER, state="active")
+    )
+    assert (report.verdict, report.suspect_ranks) == ("uncertain", (0,))

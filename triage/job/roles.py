@@ -247,9 +247,16 @@ def _with_gpu_waits(processes: list[Process], reader: FrameReader) -> list[Proce
     def reread(process: Process) -> Process:
         main = process.main
         unexplained = main.activity.generic and not (main.activity_frame or main.has("in-dataset"))
-        if not unexplained or process.moved or main.thread.active is False:
+        if main.activity.has("on-device") and process.counted and not main.in_step:
+            name = "computing"  # its own GPU answers, as in a long evaluation
+        elif (
+            not unexplained
+            or process.moved
+            or main.thread.active is False
+            or (process.counted and not main.in_step)
+        ):
             return process
-        if crowds[main.place] > 1 and not on_cpu:
+        elif crowds[main.place] > 1 and not on_cpu:
             name = "device-wait"
         elif main.thread.active and (main.in_step or (pair and _on_own_loop_line(main))):
             name = "may-spin"

@@ -31,7 +31,8 @@ def motion(
     if _still_prefetching(tree, leaders, workers):
         return "moving"
     held = any(state.place for each in observations for state in each.states)
-    if not held and any(each.activity for each in observations):
+    counting = all(p.counted and not p.main.has("in-dataset") for p in leaders)
+    if not held and (counting or any(each.activity for each in observations)):
         return "unclear"
     # A server's ranks rest between requests, and so does its front end.
     if not waiting and any(p.main.activity.has("idles") for p in leaders + tree.with_role("main")):
