@@ -266,8 +266,9 @@ def test_without_psutil_the_job_runs_and_its_output_is_diagnosed(project, start)
     until(lambda: "left running" in (project / "errors").read_text())
     (project / "go").touch()
     assert process.wait(30) == 0
+    unwrapped = (project / "errors").read_text().replace("\n[triage]", "")
     for words in ("hang-triage[capture]", "during training"):
-        assert words in (project / "errors").read_text()
+        assert words in unwrapped
 
 
 def test_ranks_that_wait_for_another_node_are_not_killed(project, start):
