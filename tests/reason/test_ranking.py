@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import BACKWARD, BATCH, WORKER, dump, recording, steps
+from tests.support import BACKWARD, BATCH, WATCHDOG, WORKER, dump, recording, steps, timeout
 from triage import diagnose
 from triage.api import load_knowledge
 from triage.job.build import build_job
@@ -124,3 +124,18 @@ def test_the_next_check_separates_the_leading_causes():
 
 def test_no_check_is_offered_for_a_single_cause():
     assert check_for({"gpu-p2p-broken": 1.0}) is None
+
+
+def test_a_cause_is_not_confirmed_by_a_setting_that_is_in_force():
+    def confirm(log):
+        text = "NCCL INFO Connected all rings\n" + log + timeout(0, 1) + timeout(1, 1)
+        causes = diagnose(text=text, signatures=BASE).causes
+        return [cause.confirm for cause in causes if cause.id == "gpu-p2p-broken"]
+
+    assert "NCCL_P2P_DISABLE=1" in confirm("")[0]
+    report = diagnose(WATCHDOG, signatures=BASE, tried="disable-nccl-p2p")
+    (cause,) = [cause for cause in report.causes if cause.id == "gpu-p2p-broken"]
+    assert cause.confirm.startswith("Its usual test was tried")
+    assert "NCCL_P2P_DISABLE" not in "".join(
+        confirm("NCCL INFO NCCL_P2P_DISABLE set by environment to 1.\n")
+    )

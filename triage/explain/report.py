@@ -14,7 +14,7 @@ from triage.job.build import build_job
 from triage.job.log import ENVIRONMENT
 from triage.job.model import Job
 from triage.knowledge.base import KnowledgeBase
-from triage.knowledge.entries import Symptom
+from triage.knowledge.entries import Cause, Symptom
 from triage.knowledge.facts import Fact
 from triage.read.model import Inputs, Line
 from triage.reason import advise, rank
@@ -75,7 +75,7 @@ def _with_causes(
             *(cause.id, cause.title, cause.family, cause.summary),
             round(probabilities[cause.id], 3),
             tuple(rank.supporting(cause, seen)),
-            cause.confirm,
+            _confirm(cause, job, base),
             advise.remedies(cause, job, matcher, base),
             tuple(
                 base.questions[name].answer(value).label
@@ -133,6 +133,14 @@ def _questions(
         Question(q.id, q.text, tuple(Answer(answer.value, answer.label) for answer in q.answers))
         for q in best_questions(unanswered, judgement.probabilities)
     )
+
+
+def _confirm(cause: Cause, job: Job, base: KnowledgeBase) -> str:
+    """The cause's test, unless it asks for a fix that was tried or is in force."""
+    for fix in (base.fixes[name] for name in cause.fixes if name in job.attempts.tried):
+        if fix.kind != "check" and fix.mentions and fix.mentions.search(cause.confirm):
+            return f"Its usual test was tried, or is in force already: {fix.title}."
+    return cause.confirm
 
 
 def _environment(job: Job) -> tuple[tuple[str, str], ...]:
