@@ -261,6 +261,6 @@ def test_it_asks_questions_and_takes_the_reporter_s_answers(github, bot):
     bot(github.open("DDP training hangs", "Four GPUs, no error."))
     assert "`stops-when=boundary`" in github.reply
     bot(github.say("stops-when=boundary\r\n`unequal-batches: Yes`, and gpu-load=unheard-of"))
-    assert "**Answers taken:** `unequal-batches=yes`, `stops-when=boundary`" in github.reply
+    assert "**Answers taken:** `stops-when=boundary`, `unequal-batches=yes`" in github.reply
     assert "Ranks run different numbers of steps" in github.reply.split("<details>")[0]
     assert "`stops-when=start`" not in github.reply
