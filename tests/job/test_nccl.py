@@ -26,11 +26,13 @@ def test_no_innocent_rank_and_no_wrong_diagnosis(folder):
     assert not any(words in str(report.to_dict()) for words in case.get("not_says", ()))
 
 
-@pytest.mark.parametrize("name", ["g14-stacks", "g14-bundle"])
-def test_a_spinning_rank_waits_with_or_without_source_and_native_frames(name):
+@pytest.mark.parametrize(
+    ("name", "needs"), [("g14-stacks", "seems to need"), ("g14-bundle", "needs")]
+)
+def test_a_spinning_rank_waits_with_or_without_source_and_native_frames(name, needs):
     assert diagnose(recording(name)).summary == (
         "Rank 1 is waiting for a batch."
-        " Ranks 0 and 2-3 wait for it at train.py:53, a line that needs the GPU."
+        f" Ranks 0 and 2-3 wait for it at train.py:53, a line that {needs} the GPU."
     )
 
 

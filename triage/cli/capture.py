@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from triage.api import diagnose, load_knowledge
-from triage.cli.options import AsJson, Signatures, Verbose, require_extra
+from triage.cli.options import AsJson, ProgressPattern, Signatures, Startup, Verbose, require_extra
 from triage.errors import TriageError
 from triage.render.formats import rendered
 from triage.render.screen import Screen
@@ -124,13 +124,8 @@ def run(
     stall_after: Annotated[
         str, typer.Option(metavar="TIME", help="How long with no new output is a stall.")
     ] = "5m",
-    startup: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help="How long start-up may take, up to the first step."),
-    ] = None,
-    progress: Annotated[
-        str | None, typer.Option(metavar="REGEX", help="Count only matching lines as progress.")
-    ] = None,
+    startup: Startup = None,
+    progress: ProgressPattern = None,
     kill: Annotated[
         bool, typer.Option("--kill", help="End a stalled job that does not move, and exit 75.")
     ] = False,

@@ -14,7 +14,7 @@ import typer
 
 from triage.api import load_knowledge
 from triage.cli.capture import checked_pattern, require_linux, seconds_of
-from triage.cli.options import AsJson, Signatures, Verbose, require_extra
+from triage.cli.options import AsJson, ProgressPattern, Signatures, Startup, Verbose, require_extra
 from triage.cli.output import rendered
 from triage.errors import TriageError
 from triage.render.screen import Screen
@@ -41,13 +41,8 @@ def try_(
     stall_after: Annotated[
         str, typer.Option(metavar="TIME", help="How long with no progress is a stall.")
     ] = "60s",
-    startup: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help="How long start-up may take, up to the first step."),
-    ] = None,
-    progress: Annotated[
-        str | None, typer.Option(metavar="REGEX", help="Count only matching lines as progress.")
-    ] = None,
+    startup: Startup = None,
+    progress: ProgressPattern = None,
     output: Folder = None,
     save_case: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the outcomes as a case, in a new DIR.")

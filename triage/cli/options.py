@@ -22,6 +22,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="Show every cause, fix, stack and quoted line.")
 ]
+Startup = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="How long start-up may take, up to the first step."),
+]
+ProgressPattern = Annotated[
+    str | None, typer.Option(metavar="REGEX", help="Count only matching lines as progress.")
+]
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -51,9 +51,12 @@ def _on_suspects(job: Job) -> Iterator[str]:
 def _on_motion(job: Job) -> Iterator[str]:
     facts = job.facts
     if facts.holds(Fact.PROGRESS):
-        yield f"Something still advances: {tidy(facts.evidence(Fact.PROGRESS)[0].text)}."
+        from triage.read.measurements import TAG  # Slow to import, and plain logs never need it.
+
+        sign = facts.evidence(Fact.PROGRESS)[0].text.removeprefix(TAG)
+        yield f"Something still advances: {tidy(sign)}."
     elif facts.holds(Fact.SUSPECT_COUNTING):
-        yield "A loop counter rose between the dumps, so it may be slow rather than stuck."
+        yield "An integer variable changed between the dumps, so it may be slow rather than stuck."
     elif job.motion == "unclear" and (job.tree.processes or job.measured):
         yield "A healthy job can look like this for a moment."
     elif facts.holds(Fact.STACKS_STILL):

@@ -66,7 +66,8 @@ def _where(state: RankState) -> str:
     main, what = state.process.main, doing(state.process)
     if main.activity.has("on-device"):
         line = next((frame for frame in main.frames if not frame.native), main.frames[0])
-        return f" at {file_and_line(line)}, a line that needs the GPU"
+        needs = "needs" if main.activity_frame else "seems to need"  # no frame shows it
+        return f" at {file_and_line(line)}, a line that {needs} the GPU"
     if not state.process.waits_for_peers and main.shown:
         return f" at {file_and_line(main.shown)}"
     return f" {what}" if what.startswith("in ") else f", {what}"
